@@ -1,0 +1,1 @@
+"""The `fieldlab` command: release, collect, repair, run, score and return notebooks."""
