@@ -1,7 +1,7 @@
 """Settle on one piece for each answer cell."""
 
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from autograder.repair import text
 from autograder.repair.draft import Draft, Piece
@@ -91,8 +91,12 @@ def _written_answer(
 ) -> list[Piece]:
     nearby = [piece for piece in nearby if piece.source.strip() and not piece.spare]
     written = [piece for piece in nearby if piece.cell.type != "code"]
-    if written and _later_missing(draft, written[0], slot, claims):
-        return written[:1]
+    if written and (rivals := _later_missing(draft, written[0], slot, claims)):
+        draft.note("Text near the answer {} was shared out in order; please check it.", slot)
+        repeats = [b for a, b in pairwise(written) if a.source == b.source]
+        if len(written) - len(repeats) > len(rivals):
+            draft.drop([piece for piece in repeats if piece.source == written[0].source])
+        return written[:1] if slot not in claims or len(written) > len(rivals) else []
     filled = [piece for piece in written if not draft.is_blank(piece.source, slot)]
     # A new cell is a code cell until its type is changed.
     filled = filled or [p for p in nearby if p.cell.type == "code" and text.is_prose(p.source)]

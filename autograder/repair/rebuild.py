@@ -2,6 +2,7 @@
 
 from autograder.cells import Cell, Notebook
 from autograder.repair import answers, given, match, place, text
+from autograder.repair.definitions import supply_definitions
 from autograder.repair.draft import Draft, Piece
 
 STEPS = [
@@ -28,7 +29,7 @@ def start_draft(handed_in: list[Cell], released: Notebook) -> Draft:
 def rebuild(draft: Draft) -> list[Cell]:
     for step in STEPS:
         step(draft)
-    return place.supply_definitions(draft, place.assemble(draft))
+    return supply_definitions(draft, place.assemble(draft))
 
 
 def resemblance(draft: Draft) -> float:
@@ -55,12 +56,12 @@ def resemblance(draft: Draft) -> float:
     defined = {name for piece in code for name in text.names(piece.source).bound}
     answered = {slot for slot, wanted in draft.wanted.items() if wanted and wanted <= defined}
     ours = answered | {slot for slot in given_cells if released[slot].is_test}
-    theirs = [
-        piece
+    theirs = {
+        piece.cell.name
         for piece in draft.pieces
         if (piece.cell.is_test and piece.slot not in given_cells)
         or (piece.cell.is_answer and piece.slot is None)
-    ]
+    }
     answer_cells |= answered
     share = len(given_cells | answer_cells) / (len(released) or 1)
     enough = share > 0.5 or 2 * len(answer_cells) >= max(len(draft.answer_slots), 1)

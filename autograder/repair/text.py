@@ -9,6 +9,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
+from autograder.cells import Cell
+
 T = TypeVar("T")
 
 LONGEST_ANALYSED = 20_000  # characters; a longer cell is pasted data, and only its start is read
@@ -59,6 +61,10 @@ def names(source: str) -> Names:
     if STAR_IMPORT.search(source):
         bound.add("*")
     return Names(frozenset(bound), frozenset(used - PREDEFINED))
+
+
+def bound_by(cell: Cell) -> frozenset[str]:
+    return names(cell.source).bound if cell.type == "code" else frozenset()
 
 
 def statements(source: str) -> list[str]:
