@@ -1,0 +1,136 @@
+"""The steps of collecting: list the download, sort it by student, store each submission."""
+
+from collections import defaultdict
+from pathlib import Path, PurePosixPath
+
+from autograder.collect.download import Entry, open_download
+from autograder.collect.identity import Roll
+from autograder.collect.layouts import Submission, sort_by_student
+from autograder.collect.receipts import Receipt, read_receipts, records_folder, write_receipts
+from autograder.collect.store import Change, store
+from autograder.collect.summary import Collected
+from autograder.collect.worksheet import read_worksheet
+from autograder.errors import FieldlabError
+from autograder.folder import CourseFolder
+from autograder.lateness import unknown_students
+from autograder.limits import Limits
+from autograder.repair.unpack import is_clutter, safe_path
+from autograder.wording import listing
+
+
+def gather(course: CourseFolder, assignment: str, path: Path, worksheet: Path | None) -> Collected:
+    _refuse_own_folders(course, assignment, path)
+    receipts = read_receipts(course, assignment)
+    roll = Roll(receipts, course.students(assignment))
+    records = records_folder(course, assignment)
+    limits = Limits(**course.settings.limits)
+    notebooks = [each.stem for each in course.path("source", assignment).glob("*.ipynb")]
+    try:
+        with open_download(path) as entries:
+            submissions, collected = _sort(entries, path, assignment, notebooks)
+            if worksheet:
+                collected.warnings += _add_worksheet(submissions, worksheet)
+            try:
+                for submission in submissions:
+                    student = roll.student_id(submission.receipt)
+                    folder = course.path("submitted", assignment, student)
+                    earlier = records / "earlier" / student
+                    receipts[student], collected.changes[student] = store(
+                        submission, receipts.get(student), folder, earlier, limits
+                    )
+            finally:
+                write_receipts(course, assignment, receipts)
+    except OSError as error:
+        raise FieldlabError(f"Collecting stopped at {error.filename}: {error.strerror}.") from error
+    collected.warnings += _warnings(course, assignment, collected.changes, receipts)
+    return collected
+
+
+def _refuse_own_folders(course: CourseFolder, assignment: str, path: Path) -> None:
+    submitted = course.root / course.layout.submitted_directory
+    if submitted.is_relative_to(path.resolve()) or path.resolve().is_relative_to(submitted):
+        raise FieldlabError(
+            f"{path} overlaps this course's {submitted.name}/. What is there needs no collecting: "
+            f"run `fieldlab grade {assignment}`. Keep downloads in a folder of their own."
+        )
+
+
+def _sort(
+    entries: list[Entry], path: Path, assignment: str, notebooks: list[str]
+) -> tuple[list[Submission], Collected]:
+    skipped = defaultdict(list)
+    wanted = []
+    for entry in entries:
+        if is_clutter(PurePosixPath(*entry.parts)):
+            skipped["checkpoints and system files"].append(str(entry))
+        elif entry.read is None:
+            skipped["links"].append(str(entry))
+        else:
+            wanted.append(entry)
+    submissions, strays = sort_by_student(wanted, assignment, notebooks)
+    if not submissions:
+        raise FieldlabError(
+            f"{path} holds no submissions. Give a download from Canvas or Moodle, "
+            "or a folder with a notebook or a folder named after each student."
+        )
+    lms = submissions[0].receipt.lms
+    if not lms and len(wanted) == 1 and len(wanted[0].parts) == 1 and _is_zip(wanted[0]):
+        raise FieldlabError(f"{path} holds only a zip: collect {wanted[0]} itself.")
+    if strays:
+        skipped["not a student's work on this assignment"] = list(map(str, strays))
+    for submission in submissions if lms else []:
+        stamps = [file for file in submission.files if _is_timestamp(file[0])]
+        submission.files = [file for file in submission.files if not _is_timestamp(file[0])]
+        for _, entry in stamps:
+            skipped["a student's own timestamp is not trusted"].append(str(entry))
+    files = sum(len(submission.files) for submission in submissions)
+    return submissions, Collected(lms, files=files, skipped=dict(skipped))
+
+
+def _is_zip(entry: Entry) -> bool:
+    return entry.parts[-1].lower().endswith(".zip")
+
+
+def _is_timestamp(name: str) -> bool:
+    return safe_path(name).name.casefold().rstrip(". ") == "timestamp.txt"
+
+
+def _add_worksheet(submissions: list[Submission], path: Path) -> list[str]:
+    if submissions[0].receipt.lms != "moodle":
+        raise FieldlabError("--worksheet goes with a Moodle download, and this is not one.")
+    worksheet = read_worksheet(path)
+    absent = [s.receipt.name for s in submissions if not worksheet.row_of(s.receipt)]
+    if len(absent) == len(submissions):
+        raise FieldlabError(
+            f"Nobody in the download is in {path.name}: it may be another assignment's worksheet."
+        )
+    for submission in submissions:
+        submission.receipt = worksheet.complete(submission.receipt)
+    untimed = [s.receipt.name for s in submissions if not s.receipt.submitted_at]
+    warnings = {
+        f"Not in {path.name}": absent,
+        "No time of submission (it is read from a worksheet in English)": untimed,
+    }
+    return [f"{what}: {listing(names)}" for what, names in warnings.items() if names]
+
+
+def _warnings(
+    course: CourseFolder, assignment: str, changes: dict[str, Change], receipts: dict[str, Receipt]
+) -> list[str]:
+    def those(change: Change) -> list[str]:
+        return [student for student in changes if changes[student] is change]
+
+    lists = {
+        f"Updated, with the earlier version in collected/{assignment}/earlier/": those(
+            Change.UPDATED
+        ),
+        "Kept the newer version that was collected before": those(Change.OUTDATED),
+        "Marked late by Canvas": [student for student in changes if receipts[student].marked_late],
+        "Named in fieldlab.toml, with no submission so far": unknown_students(
+            course.settings, assignment, receipts, course.students(assignment)
+        ),
+    }
+    return [
+        *(f"Refused {student}: {receipts[student].refused}" for student in those(Change.REFUSED)),
+        *(f"{what}: {listing(students)}" for what, students in lists.items() if students),
+    ]

@@ -1,0 +1,176 @@
+import csv
+import io
+
+import pytest
+
+from autograder.collect import collect
+from autograder.demo import downloads
+from autograder.errors import FieldlabError
+from autograder.export import export
+from autograder.results import Standing, Status
+
+WORK = {"bats.ipynb": b"work"}
+CLASS = [
+    (1011, "Zoë Müller", WORK, False),
+    (1012, "Second Student", WORK, False),
+    (1013, "Third Student", WORK, False),
+    (1014, "Fourth Student", WORK, False),
+    (1015, "Absent Student", {}, False),
+]
+STANDINGS = [
+    Standing("1011", "Zoë Müller", Status.GRADED, 8, 7),
+    Standing("1012", "=1+1", Status.GRADED, 8, 0),
+    Standing("1013", "", Status.AWAITING_MARKING, 8, 5),
+    Standing("1014", "", Status.COULD_NOT_GRADE, 8, reason="-x.ipynb is empty."),
+]
+GRADES = ["87.5", "0", "", "", ""]
+GERMAN = """ID;Vollständiger Name;Matrikelnummer;Status;Bewertung;Bestwertung;Änderbar;Kommentar
+Teilnehmer/in1011;Zoë Müller;55;Abgegeben;;20,00;Ja;"- gut;\nweiter so"
+Teilnehmer/in1012;Second Student;56;Abgegeben;3,00;20,00;Ja;
+"""
+
+
+def rows_of(path):
+    return list(csv.reader(io.StringIO(path.read_text("utf-8-sig"))))
+
+
+def run(course, to, template=None, standings=STANDINGS, column=None):
+    output = course.root / "grades.csv"
+    summary = export(course, "1-bats", standings, to, template, output, column)
+    return rows_of(output), "\n".join(summary)
+
+
+@pytest.fixture
+def canvas(course, tmp_path):
+    collect(course, "1-bats", downloads.write_canvas_zip(tmp_path / "c.zip", CLASS))
+    return downloads.write_canvas_gradebook(tmp_path / "canvas.csv", CLASS, "Lab 1: Bats")
+
+
+@pytest.fixture
+def moodle(course, tmp_path):
+    collect(course, "1-bats", downloads.write_moodle_zip(tmp_path / "m.zip", CLASS))
+    return downloads.write_moodle_worksheet(tmp_path / "moodle.csv", CLASS)
+
+
+def edit(path, old, new):
+    assert old in (text := path.read_text("utf-8-sig"))
+    path.write_text(text.replace(old, new), "utf-8")
+    return path
+
+
+def test_the_plain_table_keeps_statuses_apart_and_text_as_text(course):
+    rows, summary = run(course, "csv")
+    assert [row[:5] for row in rows] == [
+        ["student_id", "name", "score", "max_score", "status"],
+        ["1011", "Zoë Müller", "7", "8", "graded"],
+        ["1012", "'=1+1", "0", "8", "graded"],
+        ["1013", "", "", "8", "awaiting marking"],
+        ["1014", "", "", "8", "could not grade"],
+    ]
+    assert rows[-1][-1] == "'-x.ipynb is empty."
+    assert "could not grade (1): 1014" in summary
+
+
+@pytest.mark.parametrize(("lms", "column"), [("canvas", 6), ("moodle", 4)])
+@pytest.mark.parametrize(
+    ("separator", "encoding", "preamble"),
+    [(",", "utf-8", ""), (";", "cp1252", "sep=;\n"), ("\t", "utf-16", "Bats, 2027\n\n")],
+)
+def test_only_the_grades_change(course, request, lms, column, separator, encoding, preamble):
+    template = request.getfixturevalue(lms)
+    expected = rows_of(template)
+    with template.open("w", encoding=encoding, newline="") as file:
+        file.write(preamble)
+        csv.writer(file, delimiter=separator).writerows([*(r + [""] for r in expected), [""] * 9])
+    before = template.read_bytes()
+    for row, grade in zip(expected[-5:], GRADES, strict=True):
+        row[column] = grade
+    rows, summary = run(course, lms, template)
+    assert (rows, template.read_bytes()) == (expected, before)
+    assert all(part in summary for part in ["Wrote 2 grades", "not submitted (1)", "marking (1)"])
+
+
+def test_a_worksheet_in_another_language(course, moodle):
+    moodle.write_text(GERMAN, "cp1252")
+    rows, _ = run(course, "moodle", moodle)
+    assert [row[4] for row in rows] == ["Bewertung", "17,5", "0"]
+    assert rows[1][-1] == "- gut;\nweiter so"
+
+
+def test_canvas_without_a_template(course, canvas):
+    rows, _ = run(course, "canvas", standings=[*STANDINGS, Standing("jo", "", Status.GRADED, 8, 1)])
+    assert rows == [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "1-bats"],
+        ["Points Possible", "", "", "", "", "8"],
+        ["Zoë Müller", "1011", "", "", "", "7"],
+        ["'=1+1", "1012", "", "", "", "0"],
+        ["jo", "", "", "jo", "", "1"],
+    ]
+
+
+@pytest.mark.parametrize(("lms", "column"), [("canvas", 6), ("moodle", 4)])
+@pytest.mark.parametrize("student", ["S1015", "Absent-Student"])
+def test_work_from_elsewhere_is_matched_by_login_or_name(course, request, lms, column, student):
+    standings = [Standing(name, "", Status.GRADED, 8, 4) for name in (student, "stranger")]
+    rows, summary = run(course, lms, request.getfixturevalue(lms), standings)
+    assert rows[-1][column] == "50"
+    assert "has no row for them (1): stranger" in summary
+
+
+def test_an_excused_student_stays_excused(course, canvas):
+    edit(canvas, "s1011,Simulated class,4.00,", "s1011,Simulated class,4.00,EX")
+    assert run(course, "canvas", canvas)[0][2][6] == "EX"
+
+
+def test_extra_credit_is_capped_for_moodle(course, moodle):
+    rows, summary = run(course, "moodle", moodle, [Standing("1011", "", Status.GRADED, 8, 9)])
+    assert (rows[1][4], "Lowered to the maximum (1)" in summary) == ("100", True)
+
+
+def test_a_groups_number_is_not_taken_for_a_participants(course, tmp_path, moodle):
+    group = downloads.write_moodle_zip(tmp_path / "g.zip", [(1015, "Team Owl", WORK, False)])
+    collect(course, "1-bats", group)
+    rows, summary = run(
+        course, "moodle", moodle, [*STANDINGS, Standing("1015", "", Status.GRADED, 8, 8)]
+    )
+    assert (rows[-1][4], "no row for them (1): 1015" in summary) == ("", True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("Quiz", "Bats, lab 1 again"), ("Lab 1: Bats", "Bats 2"), ("Bats", "Owls")]
+)
+def test_an_unclear_column_has_to_be_named(course, canvas, old, new):
+    if "," in new:
+        old, new = "Quiz (2000)", f'"{new} (2000)"'
+    edit(canvas, old, new)
+    with pytest.raises(FieldlabError, match="--column"):
+        run(course, "canvas", canvas)
+    assert run(course, "canvas", canvas, column="2001")[0][2][5:7] == ["4.00", "87.5"]
+
+
+@pytest.mark.parametrize(
+    ("lms", "old", "new", "message"),
+    [
+        ("canvas", ",1012,", ",1011,", "matches 2 rows"),
+        ("canvas", ",101", ",901", "None of the students"),
+        ("canvas", "100.00", "1.000", "two ways"),
+        ("canvas", ",ID,", ",Number,", "not a Canvas gradebook"),
+        ("moodle", "Participant 1012", "Participant 1011", "two rows"),
+        ("moodle", "100.00", "Pass or fail", "not on a scale"),
+        ("moodle", "Zoë", '"Zoë', "stray quotation mark"),
+    ],
+)
+def test_a_doubtful_template_stops_the_export(course, request, lms, old, new, message):
+    with pytest.raises(FieldlabError, match=message):
+        run(course, lms, edit(request.getfixturevalue(lms), old, new))
+    assert not (course.root / "grades.csv").exists()
+
+
+def test_the_template_is_never_overwritten(course, canvas):
+    with pytest.raises(FieldlabError, match="is the template"):
+        export(course, "1-bats", STANDINGS, "canvas", canvas, canvas)
+
+
+def test_moodle_needs_its_worksheet(course):
+    with pytest.raises(FieldlabError, match="--template"):
+        run(course, "moodle")

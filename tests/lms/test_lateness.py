@@ -1,0 +1,94 @@
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+
+from autograder.collect.receipts import Receipt
+from autograder.lateness import Lateness, assess, has_deadline, read_timestamp
+from autograder.settings import read_settings
+
+DUE = 'timezone = "America/New_York"\n[due]\n1-bats = "2027-02-01 17:00"\n'  # 22:00 UTC
+DAILY = DUE + "[late]\npercent = 10\n"
+ZERO = DUE + '[late]\npolicy = "zero"\n'
+EXTENDED = "[extensions.1-bats]\nJo = 2\n"
+LATE = Receipt(lms="canvas", lms_id="7", marked_late=True, collected_at="2027-03-01T00:00+00:00")
+
+
+def lateness(folder, toml, stamp=None, receipt=None):
+    (folder / "fieldlab.toml").write_text(toml)
+    if stamp:
+        (folder / "timestamp.txt").write_text(stamp)
+    return assess(read_settings(folder), "1-bats", "jo", folder, receipt)
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    [
+        "2027-02-01 22:00:00.000000 UTC",
+        "2027-02-01 14:00:00.000000 America/Los_Angeles",
+        "2027-02-01 23:00:00.000000 +0100",
+        "2027-02-01T22:00:00\r\n",
+    ],
+)
+def test_timestamps_are_read(tmp_path, stamp):
+    (tmp_path / "timestamp.txt").write_text(stamp)
+    assert read_timestamp(tmp_path) == datetime(2027, 2, 1, 22, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("content", [b"", b"yesterday", b"\xff\xfe\0", b"12", b"9" * 90])
+def test_an_unreadable_timestamp_is_none(tmp_path, content):
+    (tmp_path / "timestamp.txt").write_bytes(content)
+    assert read_timestamp(tmp_path) is None
+    assert lateness(tmp_path, DUE) == Lateness()
+
+
+@pytest.mark.parametrize(
+    ("toml", "stamp", "fraction", "note"),
+    [
+        (DAILY, "2027-02-01 22:00:59 UTC", 0, ""),
+        (DAILY, "2027-02-01 17:01:00 EST", 0.1, "1 minute late; 10%"),
+        (DAILY, "2027-02-02 22:00:00 UTC", 0.1, "1 day late"),
+        (DAILY, "2027-02-03 00:05:00 UTC", 0.2, "1 day 2 hours 5 minutes late"),
+        (DAILY, "2027-06-01 00:00:00 UTC", 1, "100%"),
+        (DAILY + "grace_minutes = 15", "2027-02-01 22:15:00 UTC", 0, "grace period"),
+        (DAILY + "grace_minutes = 15", "2027-02-01 22:16:00 UTC", 0.1, "16 minutes"),
+        (DAILY + EXTENDED, "2027-02-03 22:00:00 UTC", 0, ""),
+        (DAILY + EXTENDED, "2027-02-03 23:00:00 UTC", 0.1, "1 hour late"),
+        (ZERO, "2027-02-01 22:01:00 UTC", 1, "scores zero"),
+        (DUE, "2027-02-05 22:00:00 UTC", 0, "no penalty"),
+        ("[late]\npercent = 10", "2027-02-05 22:00:00 UTC", 0, ""),
+    ],
+)
+def test_a_known_time_gives_a_known_penalty(tmp_path, toml, stamp, fraction, note):
+    found = lateness(tmp_path, toml, stamp)
+    assert (found.fraction, found.undecided, bool(found.note)) == (fraction, False, bool(note))
+    assert note in found.note
+
+
+@pytest.mark.parametrize(
+    ("toml", "receipt", "fraction", "undecided"),
+    [
+        ("", LATE, 0, False),
+        (ZERO, LATE, 1, False),
+        (DAILY, LATE, 0, True),
+        (ZERO + "grace_minutes = 5", LATE, 0, True),
+        (ZERO + EXTENDED, LATE, 0, True),
+        (ZERO + EXTENDED, replace(LATE, collected_at="2027-02-02T00:00+00:00"), 0, False),
+        (DAILY + "[days_late.1-bats]\n7 = 2", LATE, 0.2, False),
+        (ZERO + "[days_late.1-bats]\njo = 0", LATE, 0, False),
+        (DAILY, replace(LATE, marked_late=False), 0, False),
+        (DAILY, Receipt(lms="moodle"), 0, True),
+        (DAILY, Receipt(lms="moodle", submitted_at="2027-02-01T17:30"), 0.1, False),
+        (DAILY, None, 0, True),
+    ],
+)
+def test_no_time_is_invented(tmp_path, toml, receipt, fraction, undecided):
+    found = lateness(tmp_path, toml, receipt=receipt)
+    assert (found.fraction, found.undecided) == (fraction, undecided)
+    assert ('[days_late."1-bats"]' in found.note) == undecided
+
+
+def test_only_a_dated_assignment_has_a_deadline(tmp_path):
+    (tmp_path / "fieldlab.toml").write_text(DUE)
+    settings = read_settings(tmp_path)
+    assert (has_deadline(settings, "1-bats"), has_deadline(settings, "4-iris")) == (True, False)
