@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,7 +40,7 @@ class Sheet:
 
 
 def fold(title: str) -> str:
-    return " ".join(title.replace("_", " ").casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", title).replace("_", " ").casefold().split())
 
 
 def read_number(cell: str) -> float | None:

@@ -41,7 +41,7 @@ class Worksheet:
             return receipt
         receipt = replace(receipt, email=email_in(row))
         if receipt.email:  # under anonymous marking there is neither an address nor a name
-            receipt = replace(receipt, name=row[self.name_column].strip())
+            receipt = replace(receipt, name=" ".join(row[self.name_column].split()) or receipt.name)
         if self.time_column is not None:
             with suppress(ValueError):
                 moment = parse_time(row[self.time_column], None)

@@ -74,7 +74,9 @@ def _user_id(cell: str) -> str:
 def _grade_column(sheet: Sheet, column: str, assignment: str) -> int:
     if column and (index := sheet.find(column)) is not None:
         return index
-    titles = {i: m for i, t in enumerate(sheet.header) if (m := ASSIGNMENT_TITLE.fullmatch(t))}
+    titles = {
+        i: m for i, t in enumerate(sheet.header) if (m := ASSIGNMENT_TITLE.fullmatch(fold(t)))
+    }
     wanted = _tokens(column or assignment)
     found = [i for i, title in titles.items() if wanted in (_tokens(title[1]), [title[2]])]
     found = found or [i for i, title in titles.items() if _mentions(_tokens(title[1]), wanted)]

@@ -66,7 +66,7 @@ def fill(form: Form, standings: list[Standing]) -> tuple[int, list[str]]:
             person.row[form.grade_column] = decimal(grade).replace(".", form.decimal_mark)
             written += 1
     found = {standing.student for standing in matched.values()}
-    lists[f"Graded but not written, as {form.sheet.name} has no row for them"] = [
+    lists[f"Graded but not written, as no row of {form.sheet.name} matches"] = [
         s.student for s in standings if s.status is Status.GRADED and s.student not in found
     ]
     scale = f", out of {decimal(form.maximum)}" if form.maximum else ", as they are"

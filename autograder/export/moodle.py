@@ -22,8 +22,8 @@ def read_form(path: Path | None, column: str | None, receipts: dict[str, Receipt
     maxima = _cells(worksheet, grades + 1 if english is None else english)
     if len(numbers := set(map(sheet.number, maxima))) != 1 or not (maximum := numbers.pop()):
         raise FieldlabError(
-            f'{sheet.name} has no one maximum grade beside "{sheet.header[grades]}". '
-            "The assignment has to be graded in points, not on a scale."
+            f'{sheet.name} needs one maximum grade in every row, beside "{sheet.header[grades]}", '
+            f"but has {sorted(maxima)[:3]}. Grades have to be in points, not on a scale."
         )
     people = []
     for participant, row in worksheet.rows.items():

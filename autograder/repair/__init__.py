@@ -5,6 +5,7 @@ from pathlib import Path
 
 from autograder.cells import Cell, Notebook
 from autograder.limits import Limits
+from autograder.repair import text
 from autograder.repair.choose import choose_notebooks
 from autograder.repair.unpack import files_beside, unpack_folder
 
@@ -19,7 +20,10 @@ class Repaired:
 def repair(folder: Path, released: dict[str, Notebook], limits: Limits) -> Repaired:
     """Raises CannotGrade for work that is unreadable, foreign, over a limit or ambiguous."""
     files = unpack_folder(folder, limits)
-    chosen, notes = choose_notebooks(files, released, limits)
+    try:
+        chosen, notes = choose_notebooks(files, released, limits)
+    finally:
+        text.forget()
     for name, version in chosen.items():
         prefix = f"{name}.ipynb: " if len(released) > 1 else ""
         notes += [prefix + note for note in version.notes]

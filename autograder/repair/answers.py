@@ -17,6 +17,8 @@ def merge_copies(draft: Draft) -> None:
         for piece in sorted(claims, key=lambda piece: not piece.is_beside(slot)):
             if not draft.is_blank(piece.source, slot):
                 distinct.setdefault(text.squeeze(piece.source), piece)
+        if not distinct:
+            claims[0].source = draft.released[slot].source
         filled = list(distinct.values()) or claims[:1]
         draft.drop(list(set(claims) - set(filled)))
         current = [p for p in filled if not draft.is_from_other_release(p, slot)] or filled
@@ -79,6 +81,7 @@ def _code_answer(
         piece
         for piece in nearby
         if piece.cell.type == "code" and not piece.spare and piece.source.strip()
+        if not (piece.cell.name and slot in claims)  # pasted from elsewhere
         if not any(draft.defines(piece, other) for other in others)
     ]
     if not code or _later_missing(draft, code[0], slot, claims):

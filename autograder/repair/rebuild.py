@@ -55,7 +55,8 @@ def resemblance(draft: Draft) -> float:
     code = [piece for piece in draft.pieces if piece.cell.type == "code"]
     defined = {name for piece in code for name in text.names(piece.source).bound}
     answered = {slot for slot, wanted in draft.wanted.items() if wanted and wanted <= defined}
-    ours = answered | {slot for slot in given_cells if released[slot].is_test}
+    questions = {slot for slot in given_cells if slot + 1 in draft.wanted}
+    ours = answered | questions | {slot for slot in given_cells if released[slot].is_test}
     theirs = {
         piece.cell.name
         for piece in draft.pieces
@@ -64,5 +65,6 @@ def resemblance(draft: Draft) -> float:
     }
     answer_cells |= answered
     share = len(given_cells | answer_cells) / (len(released) or 1)
-    enough = share > 0.5 or 2 * len(answer_cells) >= max(len(draft.answer_slots), 1)
+    half = max(len(draft.answer_slots), 1) / 2
+    enough = share > 0.5 or len(answer_cells) >= half or len(questions) > half
     return share if enough and (share >= 0.8 or len(theirs) <= len(ours)) else 0

@@ -63,6 +63,12 @@ def names(source: str) -> Names:
     return Names(frozenset(bound), frozenset(used - PREDEFINED))
 
 
+def forget() -> None:
+    """A worker outlives many submissions, and must not hold on to their text."""
+    names.cache_clear()
+    words.cache_clear()
+
+
 def bound_by(cell: Cell) -> frozenset[str]:
     return names(cell.source).bound if cell.type == "code" else frozenset()
 

@@ -114,7 +114,7 @@ def test_work_from_elsewhere_is_matched_by_login_or_name(course, request, lms, c
     standings = [Standing(name, "", Status.GRADED, 8, 4) for name in (student, "stranger")]
     rows, summary = run(course, lms, request.getfixturevalue(lms), standings)
     assert rows[-1][column] == "50"
-    assert "has no row for them (1): stranger" in summary
+    assert "matches (1): stranger" in summary
 
 
 def test_an_excused_student_stays_excused(course, canvas):
@@ -133,7 +133,7 @@ def test_a_groups_number_is_not_taken_for_a_participants(course, tmp_path, moodl
     rows, summary = run(
         course, "moodle", moodle, [*STANDINGS, Standing("1015", "", Status.GRADED, 8, 8)]
     )
-    assert (rows[-1][4], "no row for them (1): 1015" in summary) == ("", True)
+    assert (rows[-1][4], "matches (1): 1015" in summary) == ("", True)
 
 
 @pytest.mark.parametrize(

@@ -114,6 +114,12 @@ def test_the_samples_of_nbgrader_need_no_repair():
     assert (sorted(repaired.notebooks), repaired.notes) == (["problem1", "problem2"], [])
 
 
+def test_written_answers_are_found_by_their_questions_alone():
+    rows = [SCAFFOLDED[0], *SCAFFOLDED[-2:]]
+    cells, _ = samples.rebuilt(rows, {"cells": [cell(rows[1][3], "markdown"), cell("So.", "raw")]})
+    assert samples.written_answers(cells) == ["So."]
+
+
 def _bomb():
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
