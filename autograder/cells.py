@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from autograder.errors import FieldlabError
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -52,10 +54,21 @@ class Notebook:
     cells: list[Cell]
     metadata: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def has_referee(self) -> bool:
+        """Whether its tests run apart from the student's code."""
+        return bool(self.metadata.get("fieldlab", {}).get("referee"))
+
 
 def read_notebook(path: Path) -> Notebook:
     """Read one of the course's own notebooks. What students hand in goes through `repair`."""
-    content = json.loads(path.read_bytes())
+    try:
+        return parse_notebook(json.loads(path.read_bytes()))
+    except (ValueError, KeyError, TypeError) as error:
+        raise FieldlabError(f"{path} is not a readable notebook: {error!r}") from error
+
+
+def parse_notebook(content: dict[str, Any]) -> Notebook:
     cells = [
         Cell(
             cell["cell_type"],

@@ -1,0 +1,65 @@
+"""nbgrader's gradebook, with two tables of ours beside its own."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from nbgrader import dbutil
+from nbgrader.api import Gradebook
+from sqlalchemy import Column, Integer, MetaData, String, Table, Text, create_engine, inspect
+from sqlalchemy.exc import DatabaseError
+from sqlalchemy.orm import Session
+
+from autograder.errors import FieldlabError
+from autograder.folder import CourseFolder
+
+FORMAT = 1
+_tables = MetaData()
+
+RELEASES = Table(
+    "fieldlab_release",
+    _tables,
+    Column("assignment", String(128), primary_key=True),
+    Column("fingerprint", String(64), nullable=False),  # of what it was built from
+)
+# Kept in the gradebook so that a result and its scores are written in one transaction.
+RESULTS = Table(
+    "fieldlab_result",
+    _tables,
+    Column("assignment", String(128), primary_key=True),
+    Column("student", String(128), primary_key=True),
+    Column("fingerprint", String(64), nullable=False),  # of the submission and the tests
+    Column("format", Integer, nullable=False),
+    Column("result", Text, nullable=False),
+)
+
+
+@contextlib.contextmanager
+def open_gradebook(course: CourseFolder) -> Iterator[Session]:
+    url = course.layout.db_url
+    try:
+        _stamp_if_new(url)
+        with Gradebook(url, course_id(course)) as gradebook:
+            _tables.create_all(gradebook.engine)
+            yield gradebook.db()
+    except DatabaseError as error:
+        raise FieldlabError(
+            f"The gradebook cannot be used: {error.orig}. "
+            "If an older nbgrader made it, copy it and run `nbgrader db upgrade`."
+        ) from error
+
+
+def course_id(course: CourseFolder) -> str:
+    return course.layout.course_id or "default_course"
+
+
+def _stamp_if_new(url: str) -> None:
+    """nbgrader would do this by starting `alembic`, which is slow and may not be on PATH."""
+    engine = create_engine(url)
+    with engine.begin() as connection:
+        if not inspect(connection).get_table_names():
+            scripts = ScriptDirectory(Path(dbutil.ALEMBIC_DIR))
+            MigrationContext.configure(connection).stamp(scripts, "head")
+    engine.dispose()

@@ -1,0 +1,58 @@
+"""nbgrader's own release step, with gaps for scaffolding and without its gradebook writes."""
+
+import copy
+import logging
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode
+from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import ClearSolutions, SaveCells
+from traitlets import import_item
+
+from autograder.cells import Notebook, parse_notebook
+from autograder.errors import FieldlabError
+from autograder.folder import CourseFolder
+from autograder.release.gaps import LeaveGaps
+
+_silent = logging.getLogger(__name__)
+_silent.disabled = True  # a fault is reported once, in a sentence
+
+
+def generate(course: CourseFolder, assignment: str, into: Path) -> tuple[Path, dict[str, Notebook]]:
+    """Writes the students' files somewhere under `into`, and says where.
+
+    Also returns the masters: the same notebooks with their hidden tests still in.
+    """
+    layout = CourseDirectory(config=course.config, assignment_id=assignment)
+    layout.release_directory = str(into)
+    converter = _Generate(layout, config=copy.deepcopy(course.config), log=_silent)
+    try:
+        converter.start()
+    except NbGraderException as error:
+        raise FieldlabError(f"{assignment} cannot be released: {converter.fault or error}") from None
+    return Path(layout.format_path(str(into), ".", assignment)), converter.masters
+
+
+class _Generate(GenerateAssignment):
+    def __init__(self, layout: CourseDirectory, **options: Any) -> None:
+        super().__init__(layout, **options)
+        self.force = self.no_database = True
+        self.masters: dict[str, Notebook] = {}
+        self.fault = ""
+        ours = {ClearSolutions: LeaveGaps, SaveCells: self._keep_master}
+        steps = [import_item(s) if isinstance(s, str) else s for s in self.preprocessors]
+        self.preprocessors: list[Any] = [ours.get(step, step) for step in steps]
+
+    def _keep_master(self, notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+        self.masters[resources["nbgrader"]["notebook"]] = parse_notebook(copy.deepcopy(notebook))
+        return notebook, resources
+
+    def convert_single_notebook(self, notebook_filename: str) -> None:
+        try:
+            super().convert_single_notebook(notebook_filename)
+        except Exception as error:
+            cause = str(error.__context__ or error).strip().partition("\n")[0]
+            self.fault = f"in {Path(notebook_filename).name}, {cause}"
+            raise

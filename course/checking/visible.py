@@ -1,0 +1,134 @@
+"""The instant check under each task. It reads recorded outputs and holds no algorithm."""
+
+import ast
+import functools
+import inspect
+import json
+import linecache
+import os
+import sys
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from course.checking.compare import brief, plain, shape
+from course.checking.judge import Data, judge
+from course.checking.message import Message
+from course.checking.observe import observe
+from course.checking.typed import NotUnderstood, judge_typed, understand
+
+RECORDED = Path(__file__).parents[1] / "checks.json"  # written by `fieldlab release`
+
+
+def check(task_id: str) -> None:
+    """Try your answer to a task on small examples, and say what is wrong, if anything."""
+    if os.environ.get("NBGRADER_EXECUTION") != "autograde":  # there the hidden test decides
+        examine(task_id, sys._getframe(1).f_globals).show()
+
+
+def passes(*task_ids: str) -> bool:
+    """Whether these tasks are done, so that a cell can use their answers."""
+    names = sys._getframe(1).f_globals
+    tasks = recorded_tasks()
+    waiting = [tasks[i]["name"] for i in task_ids if i in tasks and not examine(i, names).usable]
+    if waiting:
+        needed = " and ".join(f"`{name}`" for name in waiting)
+        Message("todo", f"This cell uses your {needed}. Run it again when that is done.").show()
+    return not waiting
+
+
+def choice(task_id: str, answer: Any) -> Any:
+    """Your typed answer as the check understood it: " K = 3" and 3 give the same."""
+    task = recorded_tasks().get(task_id)
+    return understand(task, answer) if task else answer
+
+
+@functools.cache
+def recorded_tasks() -> dict[str, Data]:
+    def revive(entry: Data) -> Any:
+        return np.array(entry["array"], entry["dtype"]) if "dtype" in entry else entry
+
+    return json.loads(RECORDED.read_bytes(), object_hook=revive) if RECORDED.exists() else {}
+
+
+def examine(task_id: str, names: Data) -> Message:
+    task = recorded_tasks().get(task_id)
+    if task is None:
+        return Message("todo", f"No check for `{task_id}` here: `fieldlab release` makes it.")
+    name = task["name"]
+    if name not in names:
+        return Message("todo", f"`{name}` does not exist yet. Run the cell that defines it.")
+    if names[name] is ...:
+        return Message("todo", "Replace the `...` with your answer, and run both cells again.")
+    try:
+        if task["kind"] == "function":
+            return _examine_function(task, names[name], names)
+        return _examine_typed(task, names[name])
+    except Exception as error:  # a check must not stop Run All, whatever it is given
+        return Message("wrong", f"`{name}` could not be checked: {error!r}")
+
+
+def _examine_typed(task: Data, answer: Any) -> Message:
+    try:
+        understood = understand(task, answer)
+    except NotUnderstood as problem:
+        return Message("wrong", str(problem), f"You wrote: {answer!r}")
+    if "key" not in task:
+        said = ", ".join(understood) if isinstance(understood, list) else understood
+        return Message("noted", f"We read your answer as `{said}`. It is marked after hand-in.")
+    verdict = judge_typed(task, understood)
+    return Message("right" if verdict.passed else "wrong", verdict.hint)
+
+
+def _examine_function(task: Data, function: Any, names: Data) -> Message:
+    name = task["name"]
+    if not callable(function):
+        text = f"`{name}` is no longer a function. Did you reuse the name? Run its cell again."
+        return Message("wrong", text)
+    seen = observe(function, task["cases"], task["forbidden"], task["probe"])
+    verdict = judge(task, seen)
+    if verdict.passed:
+        text = f"`{name}` is right on {len(task['cases'])} small examples. Marking uses new ones."
+        return Message("right", text)
+    tree = _syntax(function)
+    if any(_is_gap(node) for node in tree):
+        return Message("todo", f"Fill in each `...` in `{name}`, and run both cells again.")
+    called = {node.id for node in tree if isinstance(node, ast.Name)}
+    for helper, helper_id in task["uses"].items():
+        if helper in called and not examine(helper_id, names).usable:
+            text = f"This builds on `{helper}`, so fix that first. (In marking, ours stands in.)"
+            return Message("todo", text)
+    if verdict.case is None:
+        return Message("wrong", verdict.hint)
+    return Message("wrong", verdict.hint, _evidence(task, verdict.case, seen["outcomes"]))
+
+
+def _evidence(task: Data, case: int, outcomes: list[Data]) -> str:
+    arguments = zip(task["parameters"], task["cases"][case], strict=True)
+    rows = [(name, brief(plain(value))) for name, value in arguments]
+    if error := outcomes[case].get("error"):
+        line = linecache.getline(error["file"], error["line"]).strip()
+        rows += [(f"line {error['line']}", line)] if line else []
+        rows += [(error["type"], error["message"])]
+    else:
+        want, got = task["right"][case][0], outcomes[case]["value"]
+        for label, value in [("expected", want), ("yours", got)]:
+            note = f"   shape {shape(value)}" if shape(want) != shape(got) and shape(value) else ""
+            rows.append((label, brief(value) + note))
+    width = max(len(label) for label, _ in rows)
+    return "\n".join(f"{label:>{width}}:  {text}" for label, text in rows)
+
+
+def _syntax(function: Any) -> list[ast.AST]:
+    try:
+        return list(ast.walk(ast.parse(textwrap.dedent(inspect.getsource(function)))))
+    except (OSError, TypeError, SyntaxError):
+        return []
+
+
+def _is_gap(node: ast.AST) -> bool:
+    """A `...` that stands alone as a value; the one in `X[..., 0]` is no gap."""
+    value = node.value if isinstance(node, ast.Assign | ast.Return | ast.Expr) else None
+    return isinstance(value, ast.Constant) and value.value is ...

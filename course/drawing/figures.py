@@ -1,0 +1,66 @@
+"""Still figures and tables. Nothing here touches pyplot, so students' own plots are theirs."""
+
+import base64
+import html
+import io
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from IPython.display import display
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart. A class keeps its place.
+COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7f7f7f", "#b8a000"]
+MARKERS = ["o", "^", "s", "D", "v", "P", "X", "*"]
+INK = "#222222"
+DPI = 100
+
+
+def new_figure(*widths: float, height: float = 3.9) -> tuple[Figure, list[Axes]]:
+    """Panels side by side, each as many inches wide as given."""
+    widths = widths or (6.4,)
+    figure = Figure((sum(widths), height), dpi=DPI, layout="constrained")
+    panels = list(figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0])
+    for panel in panels:
+        panel.spines[["top", "right"]].set_visible(False)
+    return figure, panels
+
+
+def scatter_classes(
+    panel: Axes,
+    X: np.ndarray,
+    y: np.ndarray,
+    classes: Iterable[Any],
+    size: float = 12,
+    **style: Any,
+) -> None:
+    style = {"alpha": 0.8, "linewidths": 0} | style
+    for name, colour, marker in zip(classes, COLOURS, MARKERS, strict=False):
+        panel.scatter(*X[y == name].T, s=size, c=colour, marker=marker, label=name, **style)
+
+
+def image_tag(figure: Figure, alt: str) -> str:
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=2 * DPI, facecolor="white")  # sharp on dense screens
+    return (
+        f'<img alt="{html.escape(alt)}" width="{figure.get_figwidth() * DPI:.0f}" '
+        'style="display:block;max-width:100%;height:auto" '
+        f'src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}">'
+    )
+
+
+def show(figure: Figure, alt: str) -> None:
+    display({"text/html": image_tag(figure, alt), "text/plain": alt}, raw=True)
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    lines = [[str(item) for item in row] for row in [header, *rows]]
+
+    def row(tag: str, items: list[str]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{html.escape(item)}</{tag}>" for item in items) + "</tr>"
+
+    body = "".join(row("td", line) for line in lines[1:])
+    table = f"<table><thead>{row('th', lines[0])}</thead><tbody>{body}</tbody></table>"
+    display({"text/html": table, "text/plain": "\n".join(map("\t".join, lines))}, raw=True)

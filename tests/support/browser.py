@@ -1,0 +1,124 @@
+"""Real JupyterLab in Chromium, for the tests and the benchmarks."""
+
+import contextlib
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+expect.set_options(timeout=60_000)
+
+
+@contextlib.contextmanager
+def chromium(width=1200, height=900):
+    """A page that can reach only this machine. `page.outside` lists what else it asked for."""
+    with sync_playwright() as playwright:
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, offline])
+        page = browser.new_page(viewport={"width": width, "height": height})
+        page.set_default_timeout(60_000)
+        page.outside = []
+        local = ("http://127.0.0.1", "file:", "data:", "blob:")
+        page.on("request", lambda r: r.url.startswith(local) or page.outside.append(r.url))
+        yield page
+        browser.close()
+
+
+@contextlib.contextmanager
+def server(command, cwd):
+    """Runs a command that starts a Jupyter server. Yields a function from path to full URL."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    token = secrets.token_hex()
+    with tempfile.TemporaryDirectory() as home:
+        names = ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"]
+        env = os.environ | dict.fromkeys(names, home) | {"JUPYTER_TOKEN": token}
+        options = [
+            "--no-browser",
+            "--allow-root",
+            f"--port={port}",
+            "--LabApp.expose_app_in_browser=True",
+            "--LabApp.news_url=None",
+            "--LabApp.extension_manager=readonly",
+            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        ]
+        quiet = Path(home, "lab/user-settings/@jupyterlab/apputils-extension")
+        quiet.mkdir(parents=True)
+        (quiet / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+        log = Path(home, "server.log")
+        with log.open("w") as output:
+            process = psutil.Popen(
+                [*command, *options], cwd=cwd, env=env, stdout=output, stderr=subprocess.STDOUT
+            )
+        try:
+            deadline = time.monotonic() + 120
+            while "is running at" not in log.read_text():
+                assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+                time.sleep(0.1)
+            yield lambda path: f"http://127.0.0.1:{port}/{path}?token={token}"
+        finally:
+            started = [process, *process.children(recursive=True)] if process.is_running() else []
+            for member in started:
+                with contextlib.suppress(psutil.Error):
+                    member.kill()
+            process.wait()
+
+
+def jupyterlab(folder):
+    return server([sys.executable, "-m", "jupyterlab", "--ip=127.0.0.1"], folder)
+
+
+class LabNotebook:
+    """One notebook, open in JupyterLab."""
+
+    PANEL = "jupyterapp.shell.currentWidget"
+
+    def __init__(self, page, url):
+        self.page = page
+        page.goto(f"{url}&reset")
+        page.wait_for_function(
+            f"window.jupyterapp && {self.PANEL}?.sessionContext?.session?.kernel?.status == 'idle'"
+        )
+        # Otherwise only the cells in view are drawn.
+        page.evaluate(
+            f"() => {{ const nb = {self.PANEL}.content;"
+            "nb.notebookConfig = {...nb.notebookConfig, windowingMode: 'none'} }"
+        )
+
+    def run_all(self):
+        self.page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => 0)")
+
+    def cell(self, cell_id):
+        index = self.page.evaluate(
+            f"id => {self.PANEL}.content.widgets.findIndex(cell => cell.model.id == id)", cell_id
+        )
+        assert index >= 0, f"no cell {cell_id}"
+        cell = self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell").nth(index)
+        cell.scroll_into_view_if_needed()
+        return cell
+
+    def type_and_run(self, cell_id, source):
+        """Replaces a cell's text, then runs it and the cell below."""
+        self.cell(cell_id).locator(".cm-content").click()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.insert_text(source)
+        self.page.keyboard.press("Shift+Enter")
+        self.page.keyboard.press("Shift+Enter")
+
+    def errors(self):
+        return self.page.locator(
+            "[data-mime-type='application/vnd.jupyter.stderr'], "
+            "[data-mime-type='application/vnd.jupyter.error']"
+        ).all_inner_texts()

@@ -1,0 +1,1 @@
+"""Seeded generators of the simulated data sets. Each module's `table()` is one CSV file."""
