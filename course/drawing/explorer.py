@@ -1,8 +1,8 @@
 """Sliders over a picture.
 
-matplotlib draws the axes and the data once. Each move sends only a small SVG layer on top, in a
-single message, so nothing flickers. ipywidgets holds back all but the newest value while the
-kernel is busy, so a drag builds no backlog.
+matplotlib draws the axes and the data once; what moves is a small SVG layer on top. A lone
+slider's layers are all sent ahead, and the browser flips through them without the kernel. With
+several sliders the kernel sends one layer per move, and ipywidgets drops the values in between.
 """
 
 import html
@@ -18,6 +18,8 @@ from numpy.typing import ArrayLike
 
 from course.drawing.figures import DPI, image_tag
 from course.drawing.marks import Mark
+
+LAYER = {"grid_area": "1 / 1", "margin": "0", "width": "100%"}
 
 
 @dataclass
@@ -38,26 +40,51 @@ class Explorer(ipywidgets.VBox):
     ) -> None:
         self.background, self.frame, self.sliders = background, frame, sliders
         figure = background()
-        still = _layer(image_tag(figure, alt))  # drawing it also fixes where the panels are
+        still = ipywidgets.HTML(image_tag(figure, alt), layout=LAYER)  # also places the panels
         self._size = figure.get_size_inches() * DPI
         self._panels = [_Panel(axes, self._size[1]) for axes in figure.axes]
-        self.moving = _layer("")
-        self.moving.add_class("fieldlab-frame")
-        stack = {"display": "grid", "width": f"{self._size[0]:.0f}px", "max_width": "100%"}
-        super().__init__([*sliders.values(), ipywidgets.Box([still, self.moving], layout=stack)])
         for slider in sliders.values():
             slider.layout.width, slider.layout.max_width = "560px", "95%"
             slider.style.description_width = "110px"
-            slider.observe(self._redraw, "value")
-        self._redraw()
+        moving = self._flip_book() if len(sliders) == 1 else self._live()
+        moving.add_class("fieldlab-frame")
+        stack = {"display": "grid", "width": f"{self._size[0]:.0f}px", "max_width": "100%"}
+        super().__init__([*sliders.values(), ipywidgets.Box([still, moving], layout=stack)])
 
-    def _redraw(self, _change: Any = None) -> None:
-        frame = self.frame(**{name: slider.value for name, slider in self.sliders.items()})
+    def _flip_book(self) -> ipywidgets.Stack:
+        """For a SelectionSlider, or an IntSlider that counts up from 0 or more."""
+        ((name, slider),) = self.sliders.items()
+        if isinstance(slider, ipywidgets.SelectionSlider):
+            position, values, first = "index", slider.options, 0
+        else:
+            position, values, first = "value", range(slider.min, slider.max + 1), slider.min
+        shared = ipywidgets.HTML(layout=LAYER)  # one layout and style for all: fewer messages
+        look = {"layout": shared.layout, "style": shared.style}
+        pages = [ipywidgets.HTML(self._svg(**{name: value}), **look) for value in values]
+        book = ipywidgets.Stack(
+            [shared] * first + pages, selected_index=getattr(slider, position), layout=LAYER
+        )
+        ipywidgets.jsdlink((slider, position), (book, "selected_index"))
+        return book
+
+    def _live(self) -> ipywidgets.HTML:
+        page = ipywidgets.HTML(layout=LAYER)
+
+        def redraw(_change: Any = None) -> None:
+            page.value = self._svg(**{name: slider.value for name, slider in self.sliders.items()})
+
+        for slider in self.sliders.values():
+            slider.observe(redraw, "value")
+        redraw()
+        return page
+
+    def _svg(self, **values: Any) -> str:
+        frame = self.frame(**values)
         layers = "".join(
             panel.svg([mark for mark in frame.marks if mark.panel == number])
             for number, panel in enumerate(self._panels)
         )
-        self.moving.value = (
+        return (
             f'<svg viewBox="0 0 {self._size[0]:.0f} {self._size[1]:.0f}" aria-hidden="true" '
             f'style="display:block;width:100%">{layers}</svg>'
             f'<div role="status" style="text-align:center">{html.escape(frame.caption)}</div>'
@@ -84,7 +111,3 @@ class _Panel:
             pixels = self._transform.transform(points.reshape(-1, 2))
         pixels[:, 1] = self._figure_height - pixels[:, 1]  # SVG counts from the top
         return np.nan_to_num(pixels, nan=-1e4).clip(-1e4, 1e4).reshape(points.shape)
-
-
-def _layer(content: str) -> ipywidgets.HTML:
-    return ipywidgets.HTML(content, layout={"grid_area": "1 / 1", "margin": "0", "width": "100%"})
