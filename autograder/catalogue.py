@@ -19,7 +19,8 @@ Catalogue = dict[str, dict[str, Any]]
 
 def read_catalogue(root: Path, notebooks: dict[str, Notebook]) -> Catalogue:
     """What `utils` knows about these notebooks' answers; nothing in a course without it."""
-    if not (root / "utils" / "__init__.py").exists():
+    has_referee = any(notebook.has_referee for notebook in notebooks.values())
+    if not (has_referee and (root / "utils" / "__init__.py").exists()):
         return {}
     cell_ids = [cell.name for nb in notebooks.values() for cell in nb.cells if cell.is_answer]
     command = [sys.executable, "-m", __name__, *cell_ids]

@@ -45,6 +45,12 @@ class Cell:
         return not self.is_answer and (self.is_graded or bool(self.nbgrader.get("locked")))
 
     @property
+    def is_display_only(self) -> bool:
+        """A given cell that only shows something, so grading need not run it."""
+        tagged = "display-only" in self.metadata.get("tags", [])
+        return tagged and self.is_locked and not self.is_graded
+
+    @property
     def points(self) -> float:
         return float(self.nbgrader.get("points", 0))
 

@@ -5,6 +5,7 @@ import logging
 import os
 import re
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
 from glob import escape, glob
 from pathlib import Path
@@ -21,6 +22,10 @@ from autograder.settings import Settings, read_settings
 
 CONFIG_FILE = "nbgrader_config.py"
 Step = Literal["source", "release", "submitted", "autograded", "feedback"]
+
+# For nbgrader's steps: what they would log is reported once, in a sentence.
+SILENT = logging.getLogger(__name__)
+SILENT.disabled = True
 
 
 @dataclass(frozen=True)
@@ -76,16 +81,16 @@ class CourseFolder:
             f"There is no assignment {name!r}. {advice} This course has: {', '.join(known) or '-'}."
         )
 
-    def students(self, assignment: str) -> list[str]:
-        """Those who have a folder in submitted/ for this assignment."""
+    def students(self, assignment: str, only: str = "*") -> list[str]:
+        """Those who have a folder in submitted/ for this assignment. `only` is a glob."""
         excluded = self.layout.student_id_exclude.split(",")
         found = _fill_in(self.path("submitted", assignment, "\0"))
-        return [student for student in found if student not in excluded]
+        return [s for s in found if s not in excluded and (s == only or fnmatchcase(s, only))]
 
 
 def _read_config(path: Path) -> Config:
     try:
-        return PyFileConfigLoader(str(path), log=logging.getLogger(__name__)).load_config()
+        return PyFileConfigLoader(str(path), log=SILENT).load_config()
     except Exception as error:
         raise FieldlabError(f"{path} does not run: {type(error).__name__}: {error}") from error
 

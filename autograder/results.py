@@ -40,7 +40,7 @@ class Outcome:
 class Result:
     outcomes: list[Outcome] = field(default_factory=list)
     repairs: list[str] = field(default_factory=list)
-    failure: str = ""  # why it could not be graded; then there are no outcomes
+    failure: str = ""  # why it could not be graded; then any outcomes are an earlier version's
 
 
 class Status(StrEnum):
@@ -60,6 +60,10 @@ class Mark:
     points: float
     score: float | None  # manual if there is one, extra credit included; None until marked
     comments: list[str] = field(default_factory=list)
+
+    @property
+    def is_full(self) -> bool:
+        return self.score is not None and self.score >= self.points
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """nbgrader's own release step, with gaps for scaffolding and without its gradebook writes."""
 
 import copy
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +12,8 @@ from traitlets import import_item
 
 from autograder.cells import Notebook, parse_notebook
 from autograder.errors import FieldlabError
-from autograder.folder import CourseFolder
+from autograder.folder import SILENT, CourseFolder
 from autograder.release.gaps import LeaveGaps
-
-_silent = logging.getLogger(__name__)
-_silent.disabled = True  # a fault is reported once, in a sentence
 
 
 def generate(course: CourseFolder, assignment: str, into: Path) -> tuple[Path, dict[str, Notebook]]:
@@ -25,9 +21,9 @@ def generate(course: CourseFolder, assignment: str, into: Path) -> tuple[Path, d
 
     Also returns the masters: the same notebooks with their hidden tests still in.
     """
-    layout = CourseDirectory(config=course.config, assignment_id=assignment)
+    layout = CourseDirectory(config=course.config, root=str(course.root), assignment_id=assignment)
     layout.release_directory = str(into)
-    converter = _Generate(layout, config=copy.deepcopy(course.config), log=_silent)
+    converter = _Generate(layout, config=copy.deepcopy(course.config), log=SILENT)
     try:
         converter.start()
     except NbGraderException as error:

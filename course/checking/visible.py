@@ -24,8 +24,13 @@ RECORDED = Path(__file__).parents[1] / "checks.json"  # written by `fieldlab rel
 
 def check(task_id: str) -> None:
     """Try your answer to a task on small examples, and say what is wrong, if anything."""
-    if os.environ.get("NBGRADER_EXECUTION") != "autograde":  # there the hidden test decides
-        examine(task_id, sys._getframe(1).f_globals).show()
+    run_by = os.environ.get("NBGRADER_EXECUTION")
+    if run_by == "autograde":  # there the hidden test decides
+        return
+    message = examine(task_id, sys._getframe(1).f_globals)
+    message.show()
+    if run_by == "validate" and recorded_tasks() and not message.usable:
+        raise AssertionError(message.text)  # nbgrader's Validate button notices only errors
 
 
 def passes(*task_ids: str) -> bool:

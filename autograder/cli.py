@@ -1,0 +1,249 @@
+"""The `fieldlab` command. Each command imports what it needs, so that --help is quick."""
+
+import sys
+from collections.abc import Iterable
+from enum import StrEnum
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import quote
+
+import typer
+
+from autograder.errors import FieldlabError
+from autograder.wording import plural, printable
+
+if TYPE_CHECKING:
+    from autograder.folder import CourseFolder
+
+app = typer.Typer(
+    help="A first machine-learning course, and its autograder.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+START, WRITE, GRADE = "Get started", "Write lessons", "Grade a class"
+FOR_JUPYTER = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+Assignment = Annotated[str, typer.Argument(help="For example 1-bats.")]
+AnyAssignment = Annotated[str | None, typer.Argument(help="All of them, if left out.")]
+
+
+class Destination(StrEnum):
+    CSV = "csv"
+    CANVAS = "canvas"
+    MOODLE = "moodle"
+
+
+@app.command(rich_help_panel=START, context_settings=FOR_JUPYTER)
+def lab(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Option(help="Where your copy is kept.")] = Path("~/fieldlab"),
+) -> None:
+    """Open your own copy of the lessons in JupyterLab. Your work is never overwritten."""
+    from autograder.servers import open_jupyterlab
+    from autograder.servers.practice import make_copy
+
+    folder = folder.expanduser().resolve()
+    is_new = not folder.exists()
+    _say([f"Your lessons are in {folder}."])
+    first = make_copy(folder)[0].relative_to(folder).as_posix()
+    page = f"/lab/tree/{quote(first)}" if is_new else "/lab"
+    open_jupyterlab(folder, page, context.args, as_instructor=False)
+
+
+@app.command(rich_help_panel=START)
+def demo(
+    folder: Annotated[Path | None, typer.Argument(help="A new folder for it.")] = None,
+    students: Annotated[int, typer.Option(min=2, max=5000)] = 30,
+) -> None:
+    """Take a simulated class from release to report."""
+    from autograder.demo.cycle import run_demo
+
+    names = (Path(f"fieldlab-demo-{n}".removesuffix("-1")) for n in count(1))
+    _say(run_demo(folder or next(name for name in names if not name.exists()), students))
+
+
+@app.command(rich_help_panel=START)
+def init(folder: Path) -> None:
+    """Make a course folder with the five lessons, for you to teach and edit."""
+    from autograder import scaffold
+
+    scaffold.init(folder)
+    _say([f"Made {folder}. Next: change to it and run `fieldlab release`."])
+
+
+@app.command(rich_help_panel=WRITE)
+def new(name: str) -> None:
+    """Add an assignment with one worked task of each kind."""
+    from autograder import scaffold
+
+    _say(f"Wrote {_near(path)}" for path in scaffold.new(_course(), name))
+    _say([f"Change them with `fieldlab edit`, then run `fieldlab audit {name}`."])
+
+
+@app.command(rich_help_panel=WRITE, context_settings=FOR_JUPYTER)
+def edit(context: typer.Context) -> None:
+    """Open the course folder in JupyterLab, with `course` and `utils` importable."""
+    from autograder.servers import open_jupyterlab
+
+    open_jupyterlab(_course().root, "/lab", context.args, as_instructor=True)
+
+
+@app.command(rich_help_panel=WRITE)
+def audit(assignment: AnyAssignment = None) -> None:
+    """Test the tests, and look for leaked answers. Exits with 1 on a finding."""
+    course = _course()
+    names = _chosen(course, assignment)
+    from autograder.audit import audit
+
+    failed = False
+    for name in names:
+        result = audit(course, name)
+        _say(result.summary())
+        failed |= bool(result.findings)
+    raise typer.Exit(int(failed))
+
+
+@app.command(rich_help_panel=WRITE)
+def release(
+    assignment: AnyAssignment = None,
+    zipped: Annotated[bool, typer.Option("--zip", help="Also pack a hand-out.")] = False,
+) -> None:
+    """Build what students get, in release/."""
+    from autograder.release import pack, release
+
+    course = _course()
+    for name in _chosen(course, assignment):
+        notes = release(course, name)
+        # A zip from an earlier release must not go stale.
+        has_zip = zipped or Path(f"{course.path('release', name)}.zip").exists()
+        where = pack(course, name) if has_zip else course.path("release", name)
+        _say([f"Released {name}: {_near(where)}", *notes])
+
+
+@app.command(rich_help_panel=GRADE)
+def collect(
+    assignment: Assignment,
+    path: Annotated[Path, typer.Argument(help="A Canvas or Moodle download, or any folder.")],
+    worksheet: Annotated[Path | None, typer.Option(help="Moodle's grading worksheet.")] = None,
+) -> None:
+    """Sort handed-in work into submitted/."""
+    from autograder.collect import collect
+
+    course = _course()
+    _say(collect(course, course.assignment(assignment), path, worksheet).summary())
+
+
+@app.command(rich_help_panel=GRADE)
+def grade(
+    assignment: Assignment,
+    force: Annotated[bool, typer.Option("--force", help="Regrade unchanged work too.")] = False,
+    unconfined: Annotated[
+        bool, typer.Option("--unconfined", help="Run student code with your own rights.")
+    ] = False,
+) -> None:
+    """Repair, run and score the work in submitted/."""
+    from autograder.grade.assignment import grade
+
+    course = _course()
+    name = course.assignment(assignment)
+    _say(grade(course, name, force, confined=not unconfined).summary())
+    _say([f"Next: `fieldlab mark {name}` for written answers, or `fieldlab report {name}`."])
+
+
+@app.command(rich_help_panel=GRADE, context_settings=FOR_JUPYTER)
+def mark(context: typer.Context, assignment: Assignment) -> None:
+    """Mark the written answers in Formgrader."""
+    from autograder.servers import open_jupyterlab
+    from autograder.standings import read_class
+
+    course = _course()
+    students = read_class(course, course.assignment(assignment))
+    notebooks = {m.outcome.notebook for standing in students.standings for m in standing.marks}
+    if not notebooks:
+        raise FieldlabError(f"Nothing to mark yet: run `fieldlab grade {students.assignment}`.")
+    _say(students.summary())
+    parts = [students.assignment, *(notebooks if len(notebooks) == 1 else [])]
+    page = "/formgrader/gradebook/" + "/".join(map(quote, parts))
+    open_jupyterlab(course.root, page, context.args, as_instructor=True)
+
+
+@app.command(rich_help_panel=GRADE)
+def feedback(
+    assignment: Assignment,
+    zipped: Annotated[bool, typer.Option("--zip", help="Also pack the pages for the LMS.")] = False,
+) -> None:
+    """Write a page for each student, in feedback/."""
+    from autograder.feedback import pack, write_feedback
+    from autograder.standings import read_class
+
+    course = _course()
+    students = read_class(course, course.assignment(assignment))
+    pages = write_feedback(course, students)
+    where = pack(course, students, pages) if zipped else Path(course.layout.feedback_directory)
+    _say([*students.summary(), f"Wrote {plural(len(pages), 'page')}: {_near(where)}"])
+
+
+@app.command(rich_help_panel=GRADE)
+def report(assignment: Assignment) -> None:
+    """Write the class report, and the feedback pages that it links to."""
+    from autograder.feedback import write_feedback
+    from autograder.report import write_report
+    from autograder.standings import read_class
+
+    course = _course()
+    students = read_class(course, course.assignment(assignment))
+    path = write_report(course, students, write_feedback(course, students))
+    _say([*students.summary(), f"Class report: {path.as_uri()}"])
+
+
+@app.command(rich_help_panel=GRADE)
+def export(
+    assignment: Assignment,
+    output: Annotated[Path, typer.Option(help="The file to write.")],
+    to: Annotated[Destination, typer.Option(case_sensitive=False)] = Destination.CSV,
+    template: Annotated[Path | None, typer.Option(help="The LMS's own file, to fill in.")] = None,
+    column: Annotated[str | None, typer.Option(help="The template's column for the grade.")] = None,
+) -> None:
+    """Write the grades for a spreadsheet, Canvas or Moodle."""
+    from autograder.export import export
+    from autograder.standings import read_class
+
+    course = _course()
+    students = read_class(course, course.assignment(assignment))
+    lines = export(
+        course, students.assignment, students.standings, to.value, template, output, column
+    )
+    _say([*lines, *students.notes])
+
+
+def _course() -> "CourseFolder":
+    from autograder.folder import CourseFolder
+
+    return CourseFolder.open(Path.cwd())
+
+
+def _chosen(course: "CourseFolder", assignment: str | None) -> list[str]:
+    if names := [course.assignment(assignment)] if assignment else course.assignments():
+        return names
+    raise FieldlabError("This course has no assignment yet: make one with `fieldlab new NAME`.")
+
+
+def _near(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _say(lines: Iterable[str]) -> None:
+    for line in lines:
+        typer.echo(printable(line))
+
+
+def main() -> None:
+    # jsonschema would spend 0.7 s on a grammar for IRIs, which no notebook schema uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    try:
+        app()
+    except (FieldlabError, OSError) as error:
+        typer.echo(str(error), err=True)
+        sys.exit(1)

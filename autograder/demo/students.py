@@ -1,0 +1,91 @@
+"""A simulated class, whose answers come from the course's own right ways and known mistakes."""
+
+import copy
+import json
+import random
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from autograder.catalogue import read_catalogue
+from autograder.cells import read_notebook
+from autograder.demo.damage import messy_files
+from autograder.questions import questions_in
+
+if TYPE_CHECKING:
+    from autograder.folder import CourseFolder
+
+OWN_CELLS = {
+    "values = np.arange({n}) ** 2\nprint(values, values.mean())": 0.4,
+    "import matplotlib.pyplot as plt\nplt.plot(np.arange({n}) ** 2);": 0.1,
+}
+
+
+@dataclass(frozen=True)
+class Simulated:
+    id: str
+    name: str
+    files: dict[str, bytes]
+    late: bool
+    points: float  # the automatic ones that this work deserves
+    mistakes: dict[str, str]  # by answer cell
+
+    @property
+    def as_download(self) -> tuple[str, str, dict[str, bytes], bool]:
+        return self.id, self.name, self.files, self.late
+
+
+def simulate(
+    course: "CourseFolder", assignment: str, count: int, seed: int = 0, messy: float = 0
+) -> list[Simulated]:
+    """For a released assignment of one notebook. A share `messy` hands in damaged files."""
+    (path,) = course.path("release", assignment).glob("*.ipynb")
+    released, blank = read_notebook(path), json.loads(path.read_bytes())
+    catalogue = read_catalogue(course.root, {path.stem: released})
+    rng = random.Random(seed)
+    students = []
+    for number in range(1, count + 1):
+        notebook, points, mistakes = copy.deepcopy(blank), 0.0, {}
+        skill = rng.betavariate(5, 1.7)
+        for question in questions_in(released):
+            (answer,) = question.answers
+            if rng.random() < (1 - skill) / 4:
+                continue
+            if task := catalogue.get(answer.name):
+                is_right = rng.random() < skill
+                mistake, source = ("", _right(task, rng)) if is_right else _wrong(task, rng)
+                source += f"  # attempt {rng.randrange(10**6)}"  # no two hand-ins are alike
+                points += question.cell.points * is_right
+                mistakes |= {answer.name: mistake} if mistake else {}
+            else:
+                source = f"A simulated answer, number {number}, with a formula: $\\sqrt{{k}} > 1$."
+            notebook["cells"][answer.origin]["source"] = source
+        _add_own_cells(notebook, rng)
+        files = {path.name: json.dumps(notebook, indent=1).encode()}
+        if rng.random() < messy:
+            files = messy_files(notebook, path.stem, rng, blank)
+        name, late = f"Simulated Student{number:04}", rng.random() < 0.06
+        students.append(Simulated(str(1000 + number), name, files, late, points, mistakes))
+    return students
+
+
+def _right(task: dict[str, Any], rng: random.Random) -> str:
+    return task["solution"] if rng.random() < 0.6 else rng.choice(task["variants"])
+
+
+def _wrong(task: dict[str, Any], rng: random.Random) -> tuple[str, str]:
+    solution = task["solution"]
+    if solution.startswith("def ") and rng.random() < 0.15:  # slips that no catalogue names
+        misspelt = re.sub(r"return ", "return reslut, ", solution)
+        return "", rng.choice([solution.replace("):", ")", 1), misspelt])
+    known = [*task["mistakes"], *task["slips"]]
+    (mistake,) = rng.choices(known, [1 / rank for rank in range(1, len(known) + 1)])
+    return mistake["name"], mistake["source"]
+
+
+def _add_own_cells(notebook: dict[str, Any], rng: random.Random) -> None:
+    for number, (source, share) in enumerate(OWN_CELLS.items()):
+        if rng.random() < share:
+            cell = {"cell_type": "code", "id": f"own-{number}", "metadata": {}, "outputs": []}
+            cell |= {"source": source.format(n=rng.randint(3, 30)), "execution_count": None}  # type: ignore[dict-item]
+            notebook["cells"].insert(rng.randint(3, len(notebook["cells"])), cell)

@@ -1,0 +1,1 @@
+"""submitted/ into autograded/ and the gradebook: workers grade, and one process writes."""

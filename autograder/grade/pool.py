@@ -1,0 +1,93 @@
+"""Spreads jobs over one worker process per core."""
+
+import contextlib
+import os
+import pickle
+import queue
+import subprocess
+import sys
+from collections.abc import Generator
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from itertools import islice
+
+import psutil
+
+from autograder.errors import FieldlabError
+from autograder.grade.plan import Graded, Job, Plan
+from autograder.results import Result
+
+JOBS_PER_WORKER = 4  # with fewer, warming another worker up costs more than it saves
+
+
+class _Worker:
+    def __init__(self, plan: Plan, confined: bool) -> None:
+        self._setup = plan, confined
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def grade(self, job: Job) -> Graded:
+        try:
+            answer = self._ask(job)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            answer = RuntimeError("its process ended")
+        if isinstance(answer, FieldlabError):
+            raise answer
+        if isinstance(answer, Graded):
+            return answer
+        self.close()
+        return Graded(
+            Result(failure=f"The grader failed on this submission: {answer}"), crashed=True
+        )
+
+    def _ask(self, job: Job) -> object:
+        messages = [job] if self._process else [self._setup, job]
+        process = self._process = self._process or subprocess.Popen(
+            [sys.executable, "-P", "-m", "autograder.grade.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | {"NBGRADER_EXECUTION": "autograde", "OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,  # Ctrl-C is the parent's to handle
+        )
+        assert process.stdin and process.stdout
+        process.stdin.write(b"".join(map(pickle.dumps, messages)))
+        process.stdin.flush()
+        return pickle.load(process.stdout)
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process and process.stdin:
+            with contextlib.suppress(OSError):
+                process.stdin.close()
+            process.wait()
+
+
+def grade_all(
+    plan: Plan, confined: bool, jobs: list[Job]
+) -> Generator[tuple[Job, Graded], None, None]:
+    """Yields results as they come. Only a few are held at a time."""
+    affinity = getattr(psutil.Process(), "cpu_affinity", None)  # macOS has none
+    cores = len(affinity()) if affinity else os.cpu_count() or 1
+    count = min(cores, 1 + len(jobs) // JOBS_PER_WORKER)
+    workers = [_Worker(plan, confined) for _ in range(count)]
+    idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
+    for worker in workers:
+        idle.put(worker)
+
+    def grade(job: Job) -> tuple[Job, Graded]:
+        worker = idle.get()
+        try:
+            return job, worker.grade(job)
+        finally:
+            idle.put(worker)
+
+    threads = ThreadPoolExecutor(count)
+    remaining = iter(jobs)
+    try:
+        pending = {threads.submit(grade, job) for job in islice(remaining, 4 * count)}
+        while pending:
+            done, pending = wait(pending, return_when=FIRST_COMPLETED)
+            pending |= {threads.submit(grade, job) for job in islice(remaining, len(done))}
+            yield from (future.result() for future in done)
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        for worker in workers:
+            worker.close()

@@ -1,0 +1,96 @@
+"""Builds the plan from the release, the source and the gradebook."""
+
+import dataclasses
+from importlib.metadata import version
+from pathlib import Path
+
+from nbgrader import api
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from autograder import fingerprints
+from autograder.cells import Notebook, read_notebook
+from autograder.errors import FieldlabError
+from autograder.folder import CourseFolder
+from autograder.grade.plan import Plan, Sheet
+from autograder.gradebook.structure import find_assignment
+from autograder.limits import Limits
+from autograder.questions import questions_in
+from autograder.repair import text
+
+
+def released_plan(course: CourseFolder, db: Session, assignment: str) -> Plan:
+    """As in nbgrader, the tests are those that the gradebook took at the last release."""
+    folder = course.path("release", assignment)
+    stored = find_assignment(db, assignment)
+    paths = {nb: folder / f"{nb.name}.ipynb" for nb in (stored.notebooks if stored else [])}
+    if not paths or not all(path.exists() for path in paths.values()):
+        raise FieldlabError(f"{assignment} is not released: run `fieldlab release {assignment}`.")
+    masters = {}
+    for notebook, path in paths.items():
+        released = read_notebook(path)
+        locked = select(api.SourceCell.name, api.SourceCell.source)
+        sources = dict(db.execute(locked.filter_by(notebook_id=notebook.id, locked=True)).all())
+        graded = {cell.name for cell in [*notebook.grade_cells, *notebook.task_cells]}
+        if graded != {cell.name for cell in released.cells if cell.is_graded}:
+            raise FieldlabError(f"{path} and the gradebook differ: run `fieldlab release`.")
+        cells = [
+            dataclasses.replace(c, source=sources.get(c.name, c.source)) for c in released.cells
+        ]
+        masters[notebook.name] = Notebook(cells, released.metadata)
+    return make_plan(course, assignment, folder, masters)
+
+
+def make_plan(
+    course: CourseFolder, assignment: str, release: Path, masters: dict[str, Notebook]
+) -> Plan:
+    source = course.path("source", assignment)
+    sheets = [_sheet(name, masters[name], release, source) for name in sorted(masters)]
+    found = fingerprints.files_under(source, [*course.layout.ignore, "*.ipynb"])
+    files = {path.relative_to(source).as_posix(): path for path in found}
+    replaceable = course.config.Autograde.get("exclude_overwriting", {}).get(assignment, [])
+    has_referee = any(master.has_referee for master in masters.values())
+    package = release / "course" if has_referee and (release / "course").is_dir() else None
+    limits = _limits(course)
+    fingerprint = fingerprints.of_values(
+        version("fieldlab"),
+        [(c.name, c.points, c.source) for s in sheets for c in s.master.cells if c.is_graded],
+        [c.source for s in sheets for c in s.master.cells if c.type == "code"],
+        [(sheet.name, sheet.master.has_referee) for sheet in sheets],
+        [(name, fingerprints.of_file(path)) for name, path in files.items()],
+        has_referee and [fingerprints.of_folder(course.root / n) for n in ("utils", "course")],
+        replaceable,
+        limits,
+    )
+    return Plan(course.root, sheets, files, replaceable, package, limits, fingerprint)
+
+
+def _sheet(name: str, master: Notebook, release: Path, source: Path) -> Sheet:
+    language = master.metadata.get("kernelspec", {}).get("language") or "python"
+    if not language.lower().startswith("python"):
+        raise FieldlabError(
+            f"{name}.ipynb uses a kernel for {language}. Fieldlab grades only Python notebooks: "
+            "use plain nbgrader for this assignment."
+        )
+    released = read_notebook(release / f"{name}.ipynb")
+    path = source / f"{name}.ipynb"
+    written = read_notebook(path).cells if path.exists() else []
+    answers = {cell.name: cell.source for cell in written if cell.is_answer}
+    solution = [
+        dataclasses.replace(c, source=answers.get(c.name, c.source)) for c in released.cells
+    ]
+    code = [cell.source for cell in solution if cell.is_answer and cell.type == "code"]
+    names = sorted({name for answer in code for name in text.names(answer).bound})
+    return Sheet(name, released, master, solution, questions_in(master), names)
+
+
+def _limits(course: CourseFolder) -> Limits:
+    """fieldlab.toml comes first, then nbgrader's own timeout."""
+    chosen = {}
+    for section in (course.config.ExecutePreprocessor, course.config.Execute):
+        if "timeout" in section:
+            seconds = section.timeout if (section.timeout or 0) > 0 else 3600
+            chosen = {"cell_seconds": seconds}
+    chosen |= course.settings.limits
+    for_notebook = max(Limits.notebook_seconds, 10 * chosen.get("cell_seconds", 0))
+    return Limits(**{"notebook_seconds": for_notebook} | chosen)

@@ -1,0 +1,57 @@
+"""A grading process. It reads jobs from its parent, and cleans up when the parent is gone."""
+
+import os
+import pickle
+import queue
+import shutil
+import sys
+import tempfile
+import threading
+from pathlib import Path
+from typing import IO, Any
+
+from autograder.errors import FieldlabError
+from autograder.grade.grader import Grader
+
+
+def work(jobs: IO[bytes], results: IO[bytes]) -> None:
+    plan, confined = pickle.load(jobs)
+    home = Path(tempfile.mkdtemp(prefix="fieldlab-")).resolve()
+    grader = Grader(plan, confined, home)
+    waiting: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def leave() -> None:
+        try:
+            grader.launcher.signal(kill=True)
+            shutil.rmtree(home, ignore_errors=True)
+        finally:
+            os._exit(0)
+
+    def listen() -> None:
+        try:
+            while True:
+                waiting.put(pickle.load(jobs))
+        finally:
+            leave()
+
+    threading.Thread(target=listen, daemon=True).start()
+    try:
+        while True:
+            try:
+                result: Any = grader.grade(waiting.get())
+            except FieldlabError as error:
+                result = error
+            results.write(pickle.dumps(result))
+            results.flush()
+    except Exception as error:
+        results.write(pickle.dumps(RuntimeError(repr(error))))
+        results.flush()
+    finally:
+        leave()
+
+
+if __name__ == "__main__":
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a test prints must stay out of the pipe
+    sys.dont_write_bytecode = True  # an edit to utils/ within the same second would be missed
+    work(*pipes)

@@ -1,0 +1,37 @@
+"""Results in and out of their table."""
+
+import json
+
+from sqlalchemy import delete, insert, select
+from sqlalchemy.orm import Session
+
+from autograder.errors import FieldlabError
+from autograder.gradebook import FORMAT, RESULTS
+from autograder.results import Answer, Outcome, OwnError, Result
+
+
+def stored_fingerprints(db: Session, assignment: str) -> dict[str, str]:
+    query = select(RESULTS.c.student, RESULTS.c.fingerprint).filter_by(assignment=assignment)
+    return dict(db.execute(query).all())
+
+
+def load(db: Session, assignment: str, student: str) -> Result | None:
+    row = db.execute(select(RESULTS).filter_by(assignment=assignment, student=student)).first()
+    if row is None:
+        return None
+    if row.format > FORMAT:
+        raise FieldlabError("A newer Fieldlab wrote this gradebook: upgrade to read it.")
+    stored = json.loads(row.result)
+    for outcome in stored["outcomes"]:
+        outcome["answers"] = [Answer(**answer) for answer in outcome["answers"]]
+        outcome["error"] = outcome["error"] and OwnError(**outcome["error"])
+    return Result(**stored | {"outcomes": [Outcome(**outcome) for outcome in stored["outcomes"]]})
+
+
+def save(db: Session, assignment: str, student: str, fingerprint: str, result: Result) -> None:
+    key = {"assignment": assignment, "student": student}
+    text = json.dumps(result, default=vars)
+    db.execute(delete(RESULTS).filter_by(**key))
+    db.execute(
+        insert(RESULTS), key | {"fingerprint": fingerprint, "format": FORMAT, "result": text}
+    )

@@ -1,0 +1,151 @@
+"""Writes one submission's scores, in one transaction. Manual marks and comments are not touched."""
+
+import re
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from nbgrader import api
+from sqlalchemy import Table, bindparam, delete, insert, select, update
+from sqlalchemy.orm import Session
+
+from autograder.gradebook import records
+from autograder.gradebook.structure import find_assignment
+from autograder.results import Outcome, Result
+
+# Plain tables: nbgrader's objects would load a dozen subqueries for every row.
+STUDENT: Table = api.Student.__table__
+SUBMISSION: Table = api.SubmittedAssignment.__table__
+NOTEBOOK: Table = api.SubmittedNotebook.__table__
+GRADE: Table = api.Grade.__table__
+COMMENT: Table = api.Comment.__table__
+
+Key = tuple[str, str]  # notebook, cell
+Rows = dict[Key, Any]
+
+
+class Writer:
+    def __init__(self, db: Session, assignment: str) -> None:
+        self._db, self._name = db, assignment
+        stored = find_assignment(db, assignment)
+        assert stored
+        self._id = stored.id
+        self._notebooks = {notebook.name: notebook.id for notebook in stored.notebooks}
+        self._cells: dict[Table, dict[str, Key]] = {GRADE: {}, COMMENT: {}}
+        for notebook in stored.notebooks:
+            for table, cells in [(GRADE, notebook.grade_cells), (COMMENT, notebook.solution_cells)]:
+                keys = {c.id: (notebook.name, c.name) for c in [*cells, *notebook.task_cells]}
+                self._cells[table] |= keys
+
+    def write(
+        self, student: str, name: str, handed_in: datetime | None, fingerprint: str, result: Result
+    ) -> tuple[float, float] | None:
+        """Returns the total before and after, for work that had a score and still has one."""
+        db = self._db
+        earlier = records.load(db, self._name, student) or Result()
+        self._add_student(student, name)
+        submission = self._submission(student, handed_in)
+        notebooks = {name: self._notebook(submission, id) for name, id in self._notebooks.items()}
+        grades, comments = (self._rows(table, notebooks) for table in (GRADE, COMMENT))
+        before = {(outcome.notebook, outcome.cell): outcome for outcome in earlier.outcomes}
+        after = {
+            key: _compared(outcome, before.get(key), grades[key])
+            for outcome in result.outcomes
+            if (key := (outcome.notebook, outcome.cell))
+        }
+        self._update(GRADE, {row.id: _score(row, after.get(key)) for key, row in grades.items()})
+        blank = {(o.notebook, a.cell) for o in after.values() if o.blank for a in o.answers}
+        remarks = {r.id: "No response." if key in blank else None for key, r in comments.items()}
+        self._update(COMMENT, {id: {"auto_comment": text} for id, text in remarks.items()})
+        if result.failure and not _has_manual_work(grades, comments):
+            self._remove(submission, notebooks)  # or nbgrader would show and export it as 0
+        # After a failure, the earlier answers still say what the manual marks were given for.
+        kept = earlier.outcomes if result.failure else list(after.values())
+        records.save(db, self._name, student, fingerprint, replace(result, outcomes=kept))
+        db.commit()
+        if earlier.failure or not (before and after):
+            return None
+        return _total(before, grades), _total(after, grades)
+
+    def _add_student(self, student: str, name: str) -> None:
+        if not self._db.scalar(select(STUDENT.c.id).filter_by(id=student)):
+            # Formgrader puts names into its pages as they are.
+            first, _, last = re.sub(r'[<>&"\\]', "", name).rpartition(" ")
+            row = {"id": student, "first_name": first or None, "last_name": last or None}
+            self._db.execute(insert(STUDENT), row)
+
+    def _submission(self, student: str, handed_in: datetime | None) -> str:
+        timestamp = handed_in and handed_in.replace(tzinfo=None)
+        key = {"assignment_id": self._id, "student_id": student}
+        return self._put(SUBMISSION, key, {"timestamp": timestamp})
+
+    def _notebook(self, submission: str, notebook: str) -> str:
+        key = {"assignment_id": submission, "notebook_id": notebook}
+        return self._put(NOTEBOOK, key, {"late_submission_penalty": None})
+
+    def _put(self, table: Table, key: dict[str, Any], values: dict[str, Any]) -> str:
+        if found := self._db.scalar(select(table.c.id).filter_by(**key)):
+            self._update(table, {found: values})
+            return found
+        new = api.new_uuid()
+        self._db.execute(insert(table), {"id": new} | key | values)
+        return new
+
+    def _rows(self, table: Table, notebooks: dict[str, str]) -> Rows:
+        """The student's row for each cell, made where it is missing."""
+        cells = self._cells[table]
+        # Naming the cells lets the query use nbgrader's only index.
+        query = select(table).where(
+            table.c.cell_id.in_(list(cells)), table.c.notebook_id.in_(list(notebooks.values()))
+        )
+        rows = {cells[row.cell_id]: row for row in self._db.execute(query)}
+        missing = [
+            {"cell_id": id, "notebook_id": notebooks[key[0]]}
+            for id, key in cells.items()
+            if key not in rows
+        ]
+        if not missing:
+            return rows
+        self._db.execute(insert(table), missing)
+        return {cells[row.cell_id]: row for row in self._db.execute(query)}
+
+    def _update(self, table: Table, values_by_id: dict[str, dict[str, Any]]) -> None:
+        if values_by_id:
+            rows = [{"row": id} | values for id, values in values_by_id.items()]
+            self._db.execute(update(table).where(table.c.id == bindparam("row")), rows)
+
+    def _remove(self, submission: str, notebooks: dict[str, str]) -> None:
+        if self._db.scalar(select(SUBMISSION.c.extension).filter_by(id=submission)):
+            return
+        for table in (GRADE, COMMENT):
+            self._db.execute(delete(table).where(table.c.notebook_id.in_(list(notebooks.values()))))
+        self._db.execute(delete(NOTEBOOK).filter_by(assignment_id=submission))
+        self._db.execute(delete(SUBMISSION).filter_by(id=submission))
+
+
+def _compared(outcome: Outcome, earlier: Outcome | None, row: Any) -> Outcome:
+    """Notes a mark that was given by hand to another answer than this one."""
+    if row.manual_score is None or earlier is None:
+        return outcome
+    unresolved = earlier.answered_again and row.needs_manual_grade
+    old, new = ({answer.cell: answer.source for answer in o.answers} for o in (earlier, outcome))
+    changed = any(old[cell].split() != new[cell].split() for cell in old.keys() & new.keys())
+    return replace(outcome, answered_again=unresolved or changed or earlier.blank != outcome.blank)
+
+
+def _score(row: Any, outcome: Outcome | None) -> dict[str, Any]:
+    score = outcome.score if outcome else None
+    if row.manual_score is None:
+        return {"auto_score": score, "needs_manual_grade": score is None}
+    look_again = row.needs_manual_grade or bool(outcome and outcome.answered_again)
+    return {"auto_score": score, "needs_manual_grade": look_again}
+
+
+def _has_manual_work(grades: Rows, comments: Rows) -> bool:
+    marked = any(row.manual_score is not None or row.extra_credit for row in grades.values())
+    return marked or any(row.manual_comment for row in comments.values())
+
+
+def _total(outcomes: dict[Key, Outcome], grades: Rows) -> float:
+    manual = {key: row.manual_score for key, row in grades.items() if row.manual_score is not None}
+    return sum(manual.get(key, outcome.score or 0) for key, outcome in outcomes.items())

@@ -1,0 +1,1 @@
+"""Running a student's cells: in a process of their own, confined and under limits."""

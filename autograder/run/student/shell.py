@@ -1,0 +1,96 @@
+"""IPython as a notebook has it, without a kernel, a keyboard or a network."""
+
+import builtins
+import getpass
+import os
+import subprocess
+from typing import Any, NoReturn
+
+from IPython.core.compilerop import CachingCompiler
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.error import StdinNotImplementedError
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets import Type
+from traitlets.config import Config
+
+from autograder.run.endings import ASKED_FOR_INPUT
+from autograder.run.student.outputs import LONGEST_TEXT, Outputs
+
+
+class _Publisher(DisplayPublisher):
+    def publish(self, data: Any, *_: Any, **__: Any) -> None:
+        self.shell.outputs.show(data)
+
+    def clear_output(self, wait: bool = False) -> None:
+        self.shell.outputs.clear()
+
+
+class _Hook(DisplayHook):
+    def write_output_prompt(self) -> None:
+        """The notebook draws its own."""
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        self.shell.outputs.show(format_dict)
+
+
+class _Compiler(CachingCompiler):
+    cell_file = ""
+
+    def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
+        return self.cell_file
+
+
+class KeptAsking(BaseException):
+    """Gets out of a retry loop around input() that catches Exception."""
+
+
+class Shell(InteractiveShell):
+    display_pub_class = Type(_Publisher)
+    displayhook_class = Type(_Hook)
+    compiler_class = Type(_Compiler)
+    outputs: Outputs
+    questions_asked = 0
+
+    @classmethod
+    def create(cls, outputs: Outputs) -> "Shell":
+        config = Config({"HistoryManager": {"enabled": False}})
+        shell = cls.instance(config=config, separate_in="")
+        shell.outputs = outputs
+        for installer in ("pip", "conda", "mamba", "micromamba", "uv"):
+            shell.register_magic_function(_skip_installing, magic_name=installer)
+        builtins.input = getpass.getpass = shell._refuse_input
+        return shell
+
+    def _refuse_input(self, *_: Any, **__: Any) -> NoReturn:
+        self.questions_asked += 1
+        if self.questions_asked > 200:  # a bare `except` keeps trying
+            os._exit(ASKED_FOR_INPUT)
+        refusal = KeptAsking if self.questions_asked > 100 else StdinNotImplementedError
+        raise refusal("input() cannot be answered during grading")
+
+    def ask_exit(self) -> NoReturn:
+        raise SystemExit
+
+    def enable_gui(self, gui: Any = None) -> None:
+        """There is no window to keep alive."""
+
+    def enable_matplotlib(self, gui: Any = None) -> Any:
+        return super().enable_matplotlib("inline")
+
+    def showtraceback(self, *_: Any, **__: Any) -> None:
+        """Errors are reported as data; IPython's coloured tracebacks take longer than a cell."""
+
+    showsyntaxerror = showindentationerror = showtraceback
+
+    def system(self, cmd: str) -> None:
+        command = self.var_expand(cmd, depth=1)
+        merged: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        with subprocess.Popen(command, shell=True, text=True, errors="replace", **merged) as child:
+            while child.stdout and (text := child.stdout.read(LONGEST_TEXT)):
+                print(text, end="")
+        self.user_ns["_exit_code"] = child.returncode
+
+
+def _skip_installing(line: str) -> None:
+    print("Nothing is installed during grading.")

@@ -1,0 +1,91 @@
+"""An ordinary nbgrader test, which has to run beside the student's code.
+
+It bypasses IPython's hooks, keeps the checkers it was written for, and refuses objects that
+equal everything. That stops shortcuts; only the referee stops a determined attacker.
+"""
+
+import ast
+import contextlib
+import inspect
+from itertools import islice
+from types import FunctionType
+from typing import Any
+
+from IPython.core.async_helpers import get_asyncio_loop
+from IPython.core.inputtransformer2 import TransformerManager
+
+from autograder.run.student.given import CHECKER, Given
+from autograder.score.rules import split_last_value
+
+_to_python = TransformerManager().transform_cell
+
+
+def run_test(source: str, file: str, given: Given, answers: list[str]) -> Any:
+    """Returns the value of its last line. `answers` are the names that students should define."""
+    source = _to_python(source)
+    tree = ast.parse(source, file)
+    given.restore_checkers()
+    guard = _Guard(given.replaced() - _bound_in(tree) - set(answers), "ANY" not in source)
+    given.namespace.update(__given__=given.values, __honest__=_honest)
+    value = None
+    for part, mode in split_last_value(ast.fix_missing_locations(guard.visit(tree)), source):
+        code = compile(part, file, mode, flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        value = eval(code, given.namespace)
+        if code.co_flags & inspect.CO_COROUTINE:
+            value = get_asyncio_loop().run_until_complete(value)
+    return value
+
+
+class _Guard(ast.NodeTransformer):
+    def __init__(self, replaced: set[str], check_equality: bool) -> None:
+        self._replaced, self._check_equality = replaced, check_equality
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        if node.id not in self._replaced:
+            return node
+        original = ast.Subscript(ast.Name("__given__", ast.Load()), ast.Constant(node.id), node.ctx)
+        return ast.copy_location(original, node)
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        if not isinstance(node.ops[0], ast.Is | ast.IsNot):
+            node.left, *node.comparators = map(self._checked, [node.left, *node.comparators])
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        is_checker = CHECKER.search(getattr(node.func, "attr", getattr(node.func, "id", "")))
+        self.generic_visit(node)
+        if is_checker:
+            node.args = [a if isinstance(a, ast.Starred) else self._checked(a) for a in node.args]
+        return node
+
+    def _checked(self, node: ast.expr) -> ast.expr:
+        if not self._check_equality or isinstance(node, ast.Constant):
+            return node
+        return ast.copy_location(ast.Call(ast.Name("__honest__", ast.Load()), [node], []), node)
+
+
+def _honest(value: Any, depth: int = 0) -> Any:
+    if isinstance(type(value).__eq__, FunctionType):
+        equals_anything = False
+        with contextlib.suppress(Exception):
+            equals_anything = (value == object()) is True
+        if equals_anything:
+            raise AssertionError("this object says that it equals anything")
+    elif depth < 3 and type(value) in (list, tuple, dict):
+        for item in islice(value.values() if type(value) is dict else value, 20):
+            _honest(item, depth + 1)
+    return value
+
+
+def _bound_in(tree: ast.AST) -> set[str]:
+    names = set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Name(name, ast.Store() | ast.Del()) | ast.arg(name):
+                names.add(name)
+            case ast.FunctionDef(name) | ast.ClassDef(name):
+                names.add(name)
+            case ast.alias(name, other):
+                names.add(other or name.partition(".")[0])
+    return names

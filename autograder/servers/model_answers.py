@@ -1,0 +1,34 @@
+"""Model answers for the marker: added as Formgrader draws a page, and never stored."""
+
+from pathlib import Path
+from typing import Any
+
+from nbconvert.preprocessors import Preprocessor
+from nbformat.v4 import new_markdown_cell
+from nbgrader.coursedir import CourseDirectory
+
+from autograder.cells import Cell, read_notebook
+
+
+class ShowModelAnswers(Preprocessor):
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        if "submission_id" not in resources:  # some other export to HTML
+            return nb, resources
+        layout = CourseDirectory(config=self.config)
+        folder = layout.format_path(layout.source_directory, ".", resources["assignment_id"])
+        path = Path(folder, f"{resources['notebook_id']}.ipynb")
+        source = read_notebook(path).cells if path.exists() else []
+        notes = {cell.name: _note(cell) for cell in source if cell.is_graded and not cell.is_test}
+        cells, nb.cells = nb.cells, []
+        for cell in cells:
+            nb.cells.append(cell)
+            if note := notes.get(cell.metadata.get("nbgrader", {}).get("grade_id")):
+                nb.cells.append(new_markdown_cell(note))
+        return nb, resources
+
+
+def _note(cell: Cell) -> str:
+    if not cell.is_answer and "MARK SCHEME" not in cell.source:
+        return ""
+    text = f"```python\n{cell.source}\n```" if cell.type == "code" else cell.source
+    return f'<div class="alert alert-info">\n\n*For the marker only*\n\n{text}\n\n</div>'
