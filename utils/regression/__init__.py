@@ -1,0 +1,1 @@
+"""The tasks of the deer regression lesson, one to a module."""
