@@ -1,0 +1,1 @@
+"""The tasks of the deer k-means lesson, one to a module."""
