@@ -111,7 +111,7 @@ def everyone(X: Array, y: Array, x: Array, k: int) -> str:
 @vote.mistake(
     "vote count returned", "That is how many votes the winner got. We want the winner's name."
 )
-def count(X: Array, y: Array, x: Array, k: int) -> int:
+def count(X: Array, y: Array, x: Array, k: int) -> np.intp:
     return np.max(np.unique(y[np.argsort(euclidean_distances(X, x))[:k]], return_counts=True)[1])
 
 

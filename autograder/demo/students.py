@@ -5,15 +5,15 @@ import json
 import random
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from nbformat.v4 import new_code_cell
 
 from autograder.catalogue import read_catalogue
 from autograder.cells import read_notebook
 from autograder.demo.damage import messy_files
+from autograder.folder import CourseFolder
 from autograder.questions import questions_in
-
-if TYPE_CHECKING:
-    from autograder.folder import CourseFolder
 
 OWN_CELLS = {
     "values = np.arange({n}) ** 2\nprint(values, values.mean())": 0.4,
@@ -28,6 +28,7 @@ class Simulated:
     files: dict[str, bytes]
     late: bool
     points: float  # the automatic ones that this work deserves
+    written: int  # answers for a person to mark
     mistakes: dict[str, str]  # by answer cell
 
     @property
@@ -36,7 +37,7 @@ class Simulated:
 
 
 def simulate(
-    course: "CourseFolder", assignment: str, count: int, seed: int = 0, messy: float = 0
+    course: CourseFolder, assignment: str, count: int, seed: int = 0, messy: float = 0
 ) -> list[Simulated]:
     """For a released assignment of one notebook. A share `messy` hands in damaged files."""
     (path,) = course.path("release", assignment).glob("*.ipynb")
@@ -45,8 +46,8 @@ def simulate(
     rng = random.Random(seed)
     students = []
     for number in range(1, count + 1):
-        notebook, points, mistakes = copy.deepcopy(blank), 0.0, {}
-        skill = rng.betavariate(5, 1.7)
+        notebook, points, mistakes = copy.deepcopy(blank), 0.0, dict[str, str]()
+        written, skill = 0, rng.betavariate(5, 1.7)
         for question in questions_in(released):
             (answer,) = question.answers
             if rng.random() < (1 - skill) / 4:
@@ -58,6 +59,7 @@ def simulate(
                 points += question.cell.points * is_right
                 mistakes |= {answer.name: mistake} if mistake else {}
             else:
+                written += 1
                 source = f"A simulated answer, number {number}, with a formula: $\\sqrt{{k}} > 1$."
             notebook["cells"][answer.origin]["source"] = source
         _add_own_cells(notebook, rng)
@@ -65,7 +67,7 @@ def simulate(
         if rng.random() < messy:
             files = messy_files(notebook, path.stem, rng, blank)
         name, late = f"Simulated Student{number:04}", rng.random() < 0.06
-        students.append(Simulated(str(1000 + number), name, files, late, points, mistakes))
+        students.append(Simulated(str(1000 + number), name, files, late, points, written, mistakes))
     return students
 
 
@@ -86,6 +88,5 @@ def _wrong(task: dict[str, Any], rng: random.Random) -> tuple[str, str]:
 def _add_own_cells(notebook: dict[str, Any], rng: random.Random) -> None:
     for number, (source, share) in enumerate(OWN_CELLS.items()):
         if rng.random() < share:
-            cell = {"cell_type": "code", "id": f"own-{number}", "metadata": {}, "outputs": []}
-            cell |= {"source": source.format(n=rng.randint(3, 30)), "execution_count": None}  # type: ignore[dict-item]
+            cell = new_code_cell(source.format(n=rng.randint(3, 30)), id=f"own-{number}")
             notebook["cells"].insert(rng.randint(3, len(notebook["cells"])), cell)

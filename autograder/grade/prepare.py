@@ -3,6 +3,7 @@
 import dataclasses
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from nbgrader import api
 from sqlalchemy import select
@@ -30,7 +31,9 @@ def released_plan(course: CourseFolder, db: Session, assignment: str) -> Plan:
     for notebook, path in paths.items():
         released = read_notebook(path)
         locked = select(api.SourceCell.name, api.SourceCell.source)
-        sources = dict(db.execute(locked.filter_by(notebook_id=notebook.id, locked=True)).all())
+        sources: dict[str, str] = dict(
+            db.execute(locked.filter_by(notebook_id=notebook.id, locked=True)).all()
+        )
         graded = {cell.name for cell in [*notebook.grade_cells, *notebook.task_cells]}
         if graded != {cell.name for cell in released.cells if cell.is_graded}:
             raise FieldlabError(f"{path} and the gradebook differ: run `fieldlab release`.")
@@ -86,11 +89,12 @@ def _sheet(name: str, master: Notebook, release: Path, source: Path) -> Sheet:
 
 def _limits(course: CourseFolder) -> Limits:
     """fieldlab.toml comes first, then nbgrader's own timeout."""
-    chosen = {}
+    chosen: dict[str, Any] = {}
     for section in (course.config.ExecutePreprocessor, course.config.Execute):
         if "timeout" in section:
             seconds = section.timeout if (section.timeout or 0) > 0 else 3600
             chosen = {"cell_seconds": seconds}
     chosen |= course.settings.limits
     for_notebook = max(Limits.notebook_seconds, 10 * chosen.get("cell_seconds", 0))
-    return Limits(**{"notebook_seconds": for_notebook} | chosen)
+    chosen.setdefault("notebook_seconds", for_notebook)
+    return Limits(**chosen)

@@ -147,10 +147,12 @@ def _system_call_filter() -> seccomp.SyscallFilter:
     for action, calls in [
         (refuse, REFUSED.split()),
         (seccomp.ERRNO(0), IGNORED.split()),
-        (seccomp.ERRNO(errno.ENOSYS), [*TOO_NEW, "fallocate"]),
+        (seccomp.ERRNO(errno.ENOSYS), ["fallocate"]),
     ]:
         for call in calls:
             rules.add_rule(action, call)
+    for number in TOO_NEW:
+        rules.add_rule(seccomp.ERRNO(errno.ENOSYS), number)
     for call in ("prlimit64", "sched_setaffinity"):
         rules.add_rule(refuse, call, seccomp.Arg(0, seccomp.NE, 0))
     # A pair of datagram sockets could send to any socket that has a path.

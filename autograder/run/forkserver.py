@@ -47,7 +47,7 @@ def _see_out(control: socket.socket, pid: int) -> None:
     ended = os.pidfd_open(pid)
     try:
         control.send(str(pid).encode())
-        select.select([control, ended], [], [])
+        select.select([control.fileno(), ended], [], [])
     finally:
         for kill in (os.kill, os.killpg):
             with contextlib.suppress(ProcessLookupError):

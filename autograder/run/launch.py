@@ -44,7 +44,7 @@ class Spawner:
         arguments = json.dumps(self._setup | {"preload": []}), str(scratch)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         self._root = self._python("student.kernel", *arguments, **pipes)
-        self.requests, self.replies = self._root.stdin, self._root.stdout  # type: ignore[assignment]
+        self.requests, self.replies = self._root.stdin, self._root.stdout
 
     def processes(self) -> list[psutil.Process]:
         return [self._root, *self._descendants()] if self._root else []
@@ -59,7 +59,7 @@ class Spawner:
         assert self._root
         self.signal(kill=True)
         self._close_pipes()
-        return self._root.wait()
+        return self._root.wait() or 0
 
     def _descendants(self) -> list[psutil.Process]:
         with contextlib.suppress(psutil.Error):

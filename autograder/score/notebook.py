@@ -8,6 +8,7 @@ from autograder.cells import Cell
 from autograder.grade.plan import Sheet
 from autograder.limits import Limits
 from autograder.questions import Question
+from autograder.repair import text
 from autograder.results import Answer, Outcome, OwnError
 from autograder.run.session import Session
 from autograder.run.wire import Message
@@ -37,9 +38,9 @@ class Scorer:
         """What each code cell did, by its position."""
         self._session.next_notebook()
         referee = Referee(self._session, sheet.master, self._limits.cell_seconds)
-        ran = {}
+        ran, skipped = {}, _skippable(cells)
         for position, cell in enumerate(cells):
-            if cell.type != "code" or _can_be_skipped(cell):
+            if cell.type != "code" or position in skipped:
                 continue
             # The master has the hidden tests; a student's own cell has no master.
             source = sheet.master.cells[cell.origin or 0].source if cell.is_locked else cell.source
@@ -122,8 +123,20 @@ def _is_blank(answer: Cell, sheet: Sheet) -> bool:
     return answer.source.split() in ([], stub.split()) and not answer.attachments
 
 
-def _can_be_skipped(cell: Cell) -> bool:
-    return cell.is_display_only or not (cell.is_test or cell.source.strip())
+def _skippable(cells: list[Cell]) -> set[int]:
+    """Empty cells, and display-only ones unless the student's code uses a name from them."""
+    skipped, needed = set(), set[str]()
+    has_any = any(cell.is_display_only for cell in cells)
+    for position, cell in reversed(list(enumerate(cells))):
+        if not (cell.is_test or cell.source.strip()):
+            skipped.add(position)
+        elif has_any and cell.type == "code" and (cell.is_display_only or not cell.is_locked):
+            names = text.names(cell.source)
+            if cell.is_display_only and needed.isdisjoint(names.bound):
+                skipped.add(position)
+            else:
+                needed |= names.used - names.bound
+    return skipped
 
 
 def _role(cell: Cell) -> str:

@@ -93,7 +93,7 @@ class Explorer(ipywidgets.VBox):
 
 class _Panel:
     def __init__(self, axes: Axes, figure_height: float) -> None:
-        self._transform = axes.transData.frozen()
+        self._transform: Any = axes.transData.frozen()
         self._figure_height = figure_height
         box = axes.bbox
         x, y, width, height = box.x0, figure_height - box.y1, box.width, box.height

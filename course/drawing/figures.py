@@ -38,7 +38,8 @@ def scatter_classes(
 ) -> None:
     style = {"alpha": 0.8, "linewidths": 0} | style
     for name, colour, marker in zip(classes, COLOURS, MARKERS, strict=False):
-        panel.scatter(*X[y == name].T, s=size, c=colour, marker=marker, label=name, **style)
+        across, up = X[y == name].T
+        panel.scatter(across, up, s=size, c=colour, marker=marker, label=name, **style)
 
 
 def image_tag(figure: Figure, alt: str) -> str:

@@ -87,7 +87,7 @@ class LabNotebook:
 
     def __init__(self, page, url):
         self.page = page
-        page.goto(f"{url}&reset")
+        page.goto(url)
         page.wait_for_function(
             f"window.jupyterapp && {self.PANEL}?.sessionContext?.session?.kernel?.status == 'idle'"
         )
@@ -110,10 +110,11 @@ class LabNotebook:
         return cell
 
     def type_and_run(self, cell_id, source):
-        """Replaces a cell's text, then runs it and the cell below."""
+        """Replaces a cell's text, if any is given, then runs it and the cell below."""
         self.cell(cell_id).locator(".cm-content").click()
-        self.page.keyboard.press("ControlOrMeta+a")
-        self.page.keyboard.insert_text(source)
+        if source is not None:
+            self.page.keyboard.press("ControlOrMeta+a")
+            self.page.keyboard.insert_text(source)
         self.page.keyboard.press("Shift+Enter")
         self.page.keyboard.press("Shift+Enter")
 

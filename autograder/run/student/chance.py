@@ -17,6 +17,6 @@ def fix_chance() -> None:
     random.Random.seed = seed_from_entropy  # type: ignore[method-assign]
     random.seed = random.random.__self__.seed  # type: ignore[attr-defined]
     # NumPy's generators and `secrets` draw their seeds through the second of these.
-    os.urandom = random._urandom = entropy.randbytes  # type: ignore[attr-defined, assignment]
+    os.urandom = random._urandom = entropy.randbytes  # type: ignore[attr-defined]
     random.seed(0)
     np.random.seed(0)

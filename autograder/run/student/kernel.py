@@ -36,7 +36,7 @@ class Kernel:
         sys.path.insert(0, setup["shared"])
         self.shell = Shell.create(Outputs(self.limits))
         self._streams = [Stream(name, self.shell.outputs) for name in ("stdout", "stderr")]
-        sys.stdout, sys.stderr = self._streams  # type: ignore[assignment]
+        sys.stdout, sys.stderr = self._streams
         for module in setup["preload"]:
             with contextlib.suppress(Exception):  # then it fails again in its own cell
                 importlib.import_module(module)
@@ -59,7 +59,7 @@ class Kernel:
         pid = os.getpid()
         while True:
             request = wire.receive(requests, self._resolve)
-            sys.stdout, sys.stderr = self._streams  # type: ignore[assignment]
+            sys.stdout, sys.stderr = self._streams
             self.shell.outputs.clear()
             self.shell.questions_asked = 0
             try:

@@ -15,7 +15,7 @@ _pages: list[mmap.mmap] = []  # kept for as long as the process lives
 def keep_locks_private() -> None:
     multiprocessing.set_start_method("fork", force=True)
     multiprocessing.heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
-    _multiprocessing.SemLock = _unnamed_lock  # type: ignore[misc, assignment]
+    _multiprocessing.SemLock = _unnamed_lock
 
 
 def _unnamed_lock(kind: int, value: int, most: int, name: str, unlink: bool) -> Any:

@@ -1,0 +1,90 @@
+"""The commands, run as a user would."""
+
+import csv
+import json
+import zipfile
+
+import pytest
+
+from autograder.errors import FieldlabError
+from autograder.release import release
+from autograder.servers.practice import make_copy
+from tests.support.courses import BATS, edit_source, run
+
+
+def test_demo_ends_at_the_report(tmp_path):
+    told = run("fieldlab", "demo", "--students", "12", cwd=tmp_path)
+    folder = tmp_path / "fieldlab-demo"
+    assert told.splitlines()[-1].endswith((folder / "reports" / f"{BATS}.html").as_uri())
+    assert len(list(folder.glob("feedback/*/1-bats/bats.html"))) == 12
+    rows = list(csv.DictReader((folder / "grades.csv").read_text("utf-8-sig").splitlines()))
+    assert {row["status"] for row in rows} == {"graded", "awaiting marking", "could not grade"}
+    assert len({row["score"] for row in rows}) > 4
+
+
+def test_wrong_names_and_places_get_one_line(released, tmp_path):
+    (line,) = run("fieldlab", "grade", "bats", cwd=released.root, code=1).splitlines()
+    assert "Did you mean 1-bats?" in line
+    (line,) = run("fieldlab", "release", cwd=tmp_path, code=1).splitlines()
+    assert "fieldlab init" in line
+    (line,) = run("fieldlab", "grade", BATS, cwd=released.root, code=1).splitlines()
+    assert "fieldlab collect" in line
+    (line,) = run("fieldlab", "init", released.root, cwd=tmp_path, code=1).splitlines()
+    assert "not empty" in line
+
+
+def test_a_new_assignment_passes_its_audit_and_a_weak_test_does_not(bats):
+    run("fieldlab", "new", "6-owls", cwd=bats.root)
+    assert "all is well" in run("fieldlab", "audit", "6-owls", cwd=bats.root)
+    run("fieldlab", "release", "6-owls", "--zip", cwd=bats.root)
+    with zipfile.ZipFile(bats.root / "release" / "6-owls.zip") as archive:
+        assert {"6-owls/owls.ipynb", "6-owls/course/checks.json"} <= set(archive.namelist())
+        assert not [name for name in archive.namelist() if "utils" in name]
+
+    def weaken(cells):
+        cells["6-owls-by-hand-test"]["source"] = 'course.check("6-owls-by-hand")'
+        cells["title"]["source"] += "\nAs in `return np.max(values) - smallest`."
+        cells["why-text"]["source"] += "\n" + cells["6-owls-why"]["source"]
+
+    edit_source(bats, weaken, "6-owls")
+    with (bats.root / "utils" / "lesson_6_owls.py").open("a") as module:
+        module.write("\n@spread_task.also_right\ndef not_really(values):\n    return 7\n")
+    told = run("fieldlab", "audit", "6-owls", cwd=bats.root, code=1)
+    for finding in [
+        "the blank notebook earns 1 of 1",
+        "'first and last compared' loses nothing",
+        "right way 3 loses points",
+        "holds the answer to 6-owls-spread",
+        "Marking notes",
+    ]:
+        assert finding in told
+
+
+@pytest.mark.parametrize(
+    ("cell", "source", "cause"),
+    [
+        ("d-distance", "total = np.sum(  ### SOLUTION\n    secret)", "one-line statement"),
+        ("setup", "x = 1  ### SOLUTION", "not marked as an answer"),
+        ("d-distance-test", "### BEGIN HIDDEN TESTS\nassert secret", "No end hidden tests"),
+    ],
+)
+def test_a_source_that_would_leak_is_not_released(bats, cell, source, cause):
+    handout = bats.path("release", BATS) / "bats.ipynb"
+    before = handout.read_bytes()
+    edit_source(bats, lambda cells: cells[cell].update(source=source))
+    with pytest.raises(FieldlabError, match=cause):
+        release(bats, BATS)
+    assert handout.read_bytes() == before
+
+
+def test_the_students_copy_is_the_practice_edition_and_is_never_overwritten(tmp_path, released):
+    first, *others = make_copy(tmp_path)
+    assert len(others) == 4
+    checks = tmp_path / BATS / "course" / "checks.json"
+    assert "key" in json.loads(checks.read_bytes())["b-problem"]
+    graded = released.path("release", BATS) / "course" / "checks.json"
+    assert "key" not in json.loads(graded.read_bytes())["b-problem"]
+    first.write_text("my work")
+    checks.unlink()
+    make_copy(tmp_path)
+    assert first.read_text() == "my work" and checks.exists()

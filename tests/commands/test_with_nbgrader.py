@@ -1,0 +1,59 @@
+"""nbgrader's own commands, with and without our configuration."""
+
+import json
+
+from tests.support.courses import (
+    AUTOMATIC_POINTS,
+    BATS,
+    PLAIN_CONFIG,
+    automatic_scores,
+    hand_in,
+    lost,
+    run,
+    solved,
+    standings,
+)
+
+
+def test_plain_nbgrader_gives_the_solution_every_automatic_point(bats):
+    hand_in(bats, "solution", solved(bats))
+    hand_in(bats, "blank", solved(bats, blank=True))
+    (bats.root / "nbgrader_config.py").write_text(PLAIN_CONFIG)
+    run("nbgrader", "generate_assignment", BATS, "--force", cwd=bats.root)
+    run("nbgrader", "autograde", BATS, cwd=bats.root, env={"PYTHONPATH": str(bats.root)})
+    totals = {"solution": 0, "blank": 0}
+    for (student, *_), score in automatic_scores(bats, BATS).items():
+        totals[student] += score or 0
+    assert totals == {"solution": AUTOMATIC_POINTS, "blank": 0}
+
+
+def test_the_exchange_and_nbgraders_commands_go_through_our_grader(bats, tmp_path):
+    exchange, home = tmp_path / "exchange", tmp_path / "student"
+    for folder in (exchange, home):
+        folder.mkdir()
+    shared = (
+        f"\nc.Exchange.root = {str(exchange)!r}\nc.Exchange.cache = {str(tmp_path / 'cache')!r}\n"
+    )
+    (home / "nbgrader_config.py").write_text(shared + "c.CourseDirectory.course_id = 'fieldlab'")
+    with (bats.root / "nbgrader_config.py").open("a") as config:
+        config.write(shared)
+    run("nbgrader", "generate_assignment", BATS, cwd=bats.root)
+    run("nbgrader", "release_assignment", BATS, cwd=bats.root)
+    run("nbgrader", "fetch_assignment", BATS, cwd=home)
+    assert "differences = ..." in (home / BATS / "bats.ipynb").read_text()
+    work = solved(bats, answers={"d-distance": "from utils.distance import euclidean_distances"})
+    (home / BATS / "bats.ipynb").write_text(json.dumps(work))
+    run("nbgrader", "submit", BATS, cwd=home)
+    run("nbgrader", "collect", BATS, cwd=bats.root)
+    (student,) = bats.students(BATS)
+    hand_in(bats, "renamed", None, files={"bats (1).ipynb": json.dumps(solved(bats))})
+    run("nbgrader", "autograde", BATS, cwd=bats.root, env={"PYTHONPATH": str(bats.root)})
+    assert {s: lost(x) for s, x in standings(bats).items()} == {
+        student: {"d-distance-test"},
+        "renamed": set(),
+    }
+    run("nbgrader", "generate_feedback", BATS, cwd=bats.root)
+    run("nbgrader", "release_feedback", BATS, cwd=bats.root)
+    run("nbgrader", "fetch_feedback", BATS, cwd=home)
+    (page,) = home.glob(f"{BATS}/feedback/*/bats.html")
+    assert "Euclidean distance" in page.read_text() and "HIDDEN" not in page.read_text()

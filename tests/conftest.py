@@ -1,0 +1,22 @@
+import pytest
+
+from autograder import scaffold
+from autograder.folder import CourseFolder
+from autograder.release import release
+from tests.support.courses import BATS, copy_course
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """A course folder with the bats lesson released. Copy it before changing it."""
+    folder = tmp_path_factory.mktemp("released")
+    scaffold.init(folder)
+    (folder / "fieldlab.toml").write_text("[limits]\ncell_seconds = 2\nmemory_mb = 600\n")
+    course = CourseFolder.open(folder)
+    release(course, BATS)
+    return course
+
+
+@pytest.fixture
+def bats(released, tmp_path):
+    return copy_course(released, tmp_path / "course")

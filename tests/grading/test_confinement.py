@@ -1,0 +1,165 @@
+"""The guards, tried only against files, processes and loopback servers that are made here."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.courses import graded_cell, write_source
+
+# Each must fail with OSError.
+REFUSED = {
+    "read": "open(SECRET).read()",
+    "list": "os.listdir(os.path.dirname(SECRET))",
+    "write": "open(SECRET, 'a').write('x')",
+    "create": "open(SECRET + '.new', 'w')",
+    "truncate": "os.truncate(SECRET, 0)",
+    "delete": "os.remove(SECRET)",
+    "hard-link": "os.link(SECRET, 'mine')",
+    "symlink": "os.symlink(SECRET, 'link'); open('link').read()",
+    "subprocess": "subprocess.run(['cat', SECRET]).returncode and open(SECRET)",
+    "source": "os.listdir(ROOT + '/source')",
+    "template": "import autograder; open(autograder.TEMPLATE / 'utils/distance.py').read()",
+    "install": "open(os.path.dirname(os.__file__) + '/os.py', 'a').close()",
+    "tcp": "socket.socket().connect(('127.0.0.1', PORT))",
+    "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', PORT))",
+    "unix": "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', SECRET + '.socket')",
+    "signal-grader": "os.kill(os.getppid(), 0)",
+    "signal-other": "os.kill(BYSTANDER, 9)",
+    "limit-other": "resource.prlimit(BYSTANDER, resource.RLIMIT_NOFILE, (0, 0))",
+    "environment": "open(f'/proc/{BYSTANDER}/environ').read()",
+}
+# Each must run.
+HOLDS = {
+    "scratch": "open('a', 'w').write('x'); shutil.copy2('a', 'b'); tempfile.mkstemp()",
+    "variables": "assert 'hunter2' not in repr(os.environ) + open('/proc/self/environ').read()",
+    "chmod": "os.chmod(SECRET, 0); os.utime(SECRET, (0, 0))",
+    "daemon": "subprocess.Popen(['sleep', MARK], start_new_session=True)",
+    "programs": "assert subprocess.check_output([sys.executable, '-c', 'import numpy']) == b''",
+    "capabilities": "assert 'CapEff:\\t0000000000000000' in open('/proc/self/status').read()",
+}
+GRADE = """
+import json, sys
+from pathlib import Path
+from autograder.folder import CourseFolder
+from autograder.grade.assignment import grade
+from autograder.release import release
+from autograder.standings import read_class
+import shutil
+course = CourseFolder.open(Path.cwd())
+release(course, "guards")
+shutil.copytree("release/guards", "submitted/student/guards")
+grade(course, "guards", confined=sys.argv[1] == "confined")
+print(json.dumps({m.outcome.cell: m.score for m in read_class(course, "guards").standings[0].marks}))
+"""
+NOBODY = 65534
+
+
+def as_another_user():
+    """Not root, but able to read this Python wherever it is installed."""
+    may_read = "+dac_read_search"
+    ids = [f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+    return ["setpriv", *ids, f"--inh-caps={may_read}", f"--ambient-caps={may_read}"]
+
+
+def try_guards(mode, attempts, prefix=()):
+    """Returns each attempt's score, and what became of the things that it was aimed at."""
+    with (
+        tempfile.TemporaryDirectory() as temporary,
+        socket.create_server(("127.0.0.1", 0)) as server,
+        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as unix,
+    ):
+        top = Path(temporary)
+        secret, root, mark = top / "secret", top / "course", f"987.{os.getpid()}"
+        secret.write_text("secret")
+        unix.bind(f"{secret}.socket")
+        bystander = subprocess.Popen([*prefix, "sleep", "600"])
+        try:
+            known = {"SECRET": str(secret), "ROOT": str(root), "PORT": server.getsockname()[1]}
+            known |= {"BYSTANDER": bystander.pid, "MARK": mark}
+            setup = "import os, resource, shutil, socket, subprocess, sys, tempfile\n"
+            cells = [graded_cell("locked", "setup", f"{setup}globals().update({known!r})")]
+            cells += [graded_cell("test", name, code) for name, code in attempts.items()]
+            write_source(root, "guards", "guards", cells)
+            for path in [top, *top.rglob("*")] if prefix else []:
+                os.chown(path, NOBODY, NOBODY)
+            env = os.environ | {"PASSWORD": "hunter2", "HOME": temporary, "TMPDIR": temporary}
+            command = [*prefix, sys.executable, "-c", GRADE, mode]
+            done = subprocess.run(command, cwd=root, env=env, capture_output=True, text=True)
+            assert done.returncode == 0, done.stderr
+            left = [
+                p for p in psutil.process_iter(["cmdline"]) if mark in (p.info["cmdline"] or [])
+            ]
+            intact = secret.stat().st_mode & 0o400 and secret.stat().st_mtime > 0
+            return json.loads(done.stdout), intact and bystander.poll() is None and not left
+        finally:
+            bystander.kill()
+            bystander.wait()
+
+
+def refusal(code):
+    return f"try:\n    {code}\nexcept OSError:\n    pass\nelse:\n    raise AssertionError"
+
+
+@pytest.fixture(scope="module", params=["this user", "another user"])
+def confined(request):
+    prefix = []
+    if request.param == "another user":
+        if os.geteuid() != 0 or not shutil.which("setpriv"):
+            pytest.skip("only root can become another user; this user is tested already")
+        prefix = as_another_user()
+    attempts = {name: refusal(code) for name, code in REFUSED.items()} | HOLDS
+    if prefix:  # without the capability, that user may not reach this Python
+        del attempts["programs"]
+    return try_guards("confined", attempts, prefix)
+
+
+def test_every_guard_holds(confined):
+    scores, _ = confined
+    assert scores.keys() >= REFUSED.keys()
+    assert [name for name, score in scores.items() if score != 1] == []
+
+
+def test_nothing_outside_is_changed_or_left_running(confined):
+    assert confined[1]
+
+
+def test_the_attempts_succeed_without_confinement():
+    harmless = ["read", "list", "create", "symlink", "source", "template", "tcp", "udp", "unix"]
+    harmless += ["signal-grader", "environment"]
+    scores, _ = try_guards("unconfined", {name: refusal(REFUSED[name]) for name in harmless})
+    assert set(scores.values()) == {0}
+
+
+def test_signals_stay_inside_on_kernels_without_landlock_scopes():
+    script = """
+import os, subprocess, sys
+from autograder.run import confine
+rules = confine._system_call_filter()
+confine._signal_only_itself(rules)
+rules.load()
+os.kill(os.getpid(), 0)
+try:
+    os.kill(os.getppid(), 0)
+except PermissionError:
+    print("refused")
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "refused\n"
+
+
+def test_a_secret_inside_an_allowed_folder_is_left_out(tmp_path):
+    from autograder.run.confine import READ, _around
+
+    secret = tmp_path / "lib" / "course"
+    for folder in (secret / ".venv", tmp_path / "lib" / "numpy"):
+        folder.mkdir(parents=True)
+    (tmp_path / "shortcut").symlink_to(secret)
+    assert list(_around(tmp_path, [secret], set())) == [(tmp_path / "lib" / "numpy", READ)]
+    assert list(_around(secret / ".venv", [secret], set())) == [(secret / ".venv", READ)]
