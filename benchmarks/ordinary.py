@@ -17,12 +17,12 @@ from course import bats
 from course.drawing.explorer import Explorer
 from course.drawing.figures import COLOURS, scatter_classes
 from course.drawing.marks import Label, Line, Mark, Points, Regions
-from course.neighbours import grid_over
+from course.neighbours import grid_over, k_slider
 
 _shown: list[Explorer] = []
 
 
-def show_twin(refit_bats: bool = False) -> None:
+def show_twin(bats_copies: int = 0) -> None:
     """The ordinary version of the explorer that the cell above made."""
     (explorer,) = [o for o in gc.get_objects() if type(o) is Explorer and o not in _shown]
     _shown.append(explorer)
@@ -36,12 +36,31 @@ def show_twin(refit_bats: bool = False) -> None:
         display(figure)
 
     plt.close(plt.figure())  # switches the inline backend on
+    training = _bats(bats_copies)
     sliders = {name: _copy(slider) for name, slider in explorer.sliders.items()}
-    ipywidgets.interact(_refit_bats if refit_bats else redraw, **sliders)
+    ipywidgets.interact((lambda k: _refit_bats(k, training)) if bats_copies else redraw, **sliders)
 
 
-def _refit_bats(k: int) -> None:
-    (X, y), (X_test, y_test) = bats.load("training"), bats.load("test")
+def explore_many_bats(copies: int) -> Explorer:
+    X, y = _bats(copies)
+
+    def draw(panel: Axes) -> None:
+        scatter_classes(panel, X, y, bats.SPECIES, 2)
+        panel.axis(tuple(bats.CLOSE_UP.ravel()))
+
+    return k_slider((X, y), bats.load("test"), draw, "Many bats", bats.CLOSE_UP)
+
+
+def _bats(copies: int) -> tuple[np.ndarray, np.ndarray]:
+    """The training bats, and further copies of them with a little noise."""
+    X, y = bats.load("training")
+    noise = np.random.default_rng(0).normal(0, 0.3, (copies, *X.shape))
+    noise[:1] = 0
+    return (X + noise).reshape(-1, 2), np.tile(y, copies)
+
+
+def _refit_bats(k: int, training: tuple[np.ndarray, np.ndarray]) -> None:
+    (X, y), (X_test, y_test) = training, bats.load("test")
     numbers = np.searchsorted(bats.SPECIES, y)
     model = KNeighborsClassifier(k).fit(X, numbers)
     xs, ys, points = grid_over(bats.CLOSE_UP)

@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from autograder import TEMPLATE
 from autograder.cells import Cell, Notebook, notebook_json, read_notebook
 from autograder.folder import CourseFolder
 from autograder.release import build
+from benchmarks.timing import header, new_course, row
 from tests.support.browser import LabNotebook, chromium, jupyterlab
 
-MOVES = 16
-# Resolves when the new picture is in the page, decoded and laid out.
+MOVES = 31
+# Resolves once the browser has drawn a frame with the new picture in it.
 TIME_ONE_MOVE = """(cell, [slider, key]) => new Promise(resolve => {
     const picture = () => cell.querySelector('.fieldlab-frame .widget-html-content')
         ?? cell.querySelector('.jp-RenderedImage img');
@@ -23,9 +25,7 @@ TIME_ONE_MOVE = """(cell, [slider, key]) => new Promise(resolve => {
         if (!picture() || content() === before) return;
         observer.disconnect();
         await picture().decode?.();
-        picture().getBoundingClientRect();
-        const ready = performance.now() - start;
-        requestAnimationFrame(() => setTimeout(() => resolve([ready, performance.now() - start])));
+        requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
     });
     observer.observe(cell, {childList: true, subtree: true, attributes: true});
     const handle = cell.querySelectorAll('.noUi-handle')[slider];
@@ -34,10 +34,14 @@ TIME_ONE_MOVE = """(cell, [slider, key]) => new Promise(resolve => {
 })"""
 
 
-def measure(
-    course: CourseFolder, assignment: str
-) -> Iterator[tuple[str, list[float], list[float]]]:
-    """For each slider: its name, and our and the ordinary median (ready, painted) milliseconds."""
+def measure(folder: Path) -> Iterator[str]:
+    course = new_course(folder)
+    yield from header("Slider", "Fieldlab", "`interact`", "Ratio")
+    for assignment in course.assignments():
+        yield from _measure_lesson(course, assignment)
+
+
+def _measure_lesson(course: CourseFolder, assignment: str) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary, assignment)
         build(course, assignment, folder)
@@ -50,33 +54,38 @@ def measure(
                 labels.first.wait_for()
                 for slider, label in enumerate(labels.all_inner_texts()):
                     ours, ordinary = (_time(notebook, c, slider) for c in (name, f"{name}-twin"))
-                    yield f"{assignment}: {name}, {label}", ours, ordinary
+                    times = f"{ours:.0f} ms", f"{ordinary:.0f} ms", f"{ordinary / ours:.1f}x"
+                    yield row(f"{assignment}: {name} ({label})", *times)
 
 
 def _write_notebook(course: CourseFolder, assignment: str, path: Path) -> list[str]:
     """The solved lesson with an ordinary twin under each widget. Returns the widgets' cell ids."""
     source = read_notebook(next(course.path("source", assignment).glob("*.ipynb")))
     code = [cell for cell in source.cells if cell.type == "code" and not cell.is_test]
+    copies = {"c-slider": 1, "ten-times-the-bats": 10}
+    if assignment == "1-bats":
+        code.append(Cell("code", "ordinary.explore_many_bats(10)", "ten-times-the-bats"))
     widgets = [cell.id for cell in code if ".explore_" in cell.source]
-    cells = []
+    setup = f"import sys; sys.path.append({str(TEMPLATE)!r})\nfrom benchmarks import ordinary"
+    cells = [Cell("code", setup, "benchmark")]
     for cell in code:
         cells.append(dataclasses.replace(cell, metadata={}))
         if cell.id in widgets:
-            twin = f"import sys; sys.path.append({str(Path(__file__).parents[1])!r})\n"
-            twin += f"from benchmarks import ordinary; ordinary.show_twin({assignment == '1-bats'})"
+            twin = f"ordinary.show_twin({copies.get(cell.id, 0)})"
             cells.append(Cell("code", twin, f"{cell.id}-twin"))
     path.write_text(notebook_json(Notebook(cells, source.metadata)))
     return widgets
 
 
-def _time(notebook: Any, cell_id: str, slider: int) -> list[float]:
+def _time(notebook: Any, cell_id: str, slider: int) -> float:
     cell = notebook.cell(cell_id)
     handle = cell.locator(".noUi-handle").nth(slider)
     times = []
     key = "ArrowRight"
-    for _ in range(MOVES):
+    for move in range(MOVES):
         now, low, high = (handle.get_attribute(f"aria-value{end}") for end in ("now", "min", "max"))
         key = {high: "ArrowLeft", low: "ArrowRight"}.get(now, key)
-        notebook.page.wait_for_timeout(150)  # lets the kernel and the page come to rest
+        # Lets the kernel and the page come to rest, and lands anywhere between two frames.
+        notebook.page.wait_for_timeout(100 + move % 17)
         times.append(cell.evaluate(TIME_ONE_MOVE, [slider, key]))
-    return [statistics.median(column) for column in zip(*times[1:], strict=True)]
+    return statistics.median(times[1:])

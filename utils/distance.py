@@ -30,6 +30,7 @@ euclidean = Task(
     ],
     inputs=points,
     count=14,
+    forbidden=("sklearn", "scipy"),  # later lessons hand out SciPy's version
 )
 
 

@@ -2,4 +2,8 @@
 
 from autograder.plugin import take_over
 
-take_over(get_config())  # type: ignore[name-defined]  # noqa: F821
+c = get_config()  # type: ignore[name-defined]  # noqa: F821
+
+take_over(c)
+# When Formgrader's is the first page, it would set the login cookie for that page's folder only.
+c.IdentityProvider.cookie_options = {"path": "/"}

@@ -8,6 +8,10 @@ from nbformat.v4 import new_markdown_cell
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.cells import Cell, read_notebook
+from autograder.questions import questions_in
+
+# Keeps the question in view, under Formgrader's fixed bar, when a link jumps to its score.
+ROOM = "<style>input.score { scroll-margin-top: 16em }</style>\n\n"
 
 
 class ShowModelAnswers(Preprocessor):
@@ -17,9 +21,11 @@ class ShowModelAnswers(Preprocessor):
         layout = CourseDirectory(config=self.config)
         folder = layout.format_path(layout.source_directory, ".", resources["assignment_id"])
         path = Path(folder, f"{resources['notebook_id']}.ipynb")
-        source = read_notebook(path).cells if path.exists() else []
-        notes = {cell.name: _note(cell) for cell in source if cell.is_graded and not cell.is_test}
-        cells, nb.cells = nb.cells, []
+        questions = questions_in(read_notebook(path)) if path.exists() else []
+        written = [question for question in questions if not question.cell.is_test]
+        notes = {question.cell.name: _note(question.cell) for question in written}
+        links = " · ".join(f"[{question.title}](#{question.cell.name})" for question in written)
+        cells, nb.cells = nb.cells, [new_markdown_cell(f"{ROOM}**To mark:** {links}")] * bool(links)
         for cell in cells:
             nb.cells.append(cell)
             if note := notes.get(cell.metadata.get("nbgrader", {}).get("grade_id")):

@@ -39,7 +39,8 @@ def passes(*task_ids: str) -> bool:
     tasks = recorded_tasks()
     waiting = [tasks[i]["name"] for i in task_ids if i in tasks and not examine(i, names).usable]
     if waiting:
-        needed = " and ".join(f"`{name}`" for name in waiting)
+        *others, last = (f"`{name}`" for name in waiting)
+        needed = f"{', '.join(others)} and {last}" if others else last
         Message("todo", f"This cell uses your {needed}. Run it again when that is done.").show()
     return not waiting
 

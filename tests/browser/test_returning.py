@@ -71,7 +71,7 @@ def test_feedback_names_the_mistake_and_fits_a_phone(page, graded):
     page.goto((graded.path("feedback", BATS, "1") / "bats.html").as_uri())
     expect(page.locator(".total")).to_have_text("13 / 21 so far")
     expect(page.locator("tr", has_text="Euclidean distance")).to_contain_text("no square root")
-    expect(page.locator("section", has_text="Euclidean")).to_contain_text("Which last step")
+    expect(page.locator("section", has_text="Task D1")).to_contain_text("Which last step")
     assert page.locator("mfrac").bounding_box()["height"] > 15
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.pdf().startswith(b"%PDF") and page.outside == []
@@ -93,7 +93,7 @@ def test_a_mark_in_formgrader_reaches_the_export(page, graded, tmp_path):
     course = copy_course(graded, tmp_path / "course")
     with server([sys.executable, "-m", "autograder", "mark", BATS], course.root) as url:
         page.goto(url(""))
-        links = page.locator("a[href*='/submissions/']")
+        links = page.locator("a.name-hidden[href*='/submissions/']")
         expect(links).to_have_count(2)
         for address in [link.evaluate("a => a.href") for link in links.all()]:
             page.goto(address)
@@ -112,7 +112,7 @@ def test_a_mark_in_formgrader_reaches_the_export(page, graded, tmp_path):
                     page.locator(field).blur()
 
         page.goto(url(f"formgrader/manage_submissions/{BATS}"))
-        expect(page.locator("#main-table tbody tr")).to_have_count(3)
+        expect(page.locator("#main-table tr")).to_have_count(3)
         assert_harmless(page)
         page.locator("tr", has_text="Honest").locator(".autograde a").click()
         expect(page.locator("#success-modal")).to_contain_text("Graded 1 submission")

@@ -62,6 +62,6 @@ def test_every_grade_arrives(bats, tmp_path, lms):
     names = zipfile.ZipFile(bats.root / "feedback" / f"{BATS}.zip").namelist()
     expected = {
         "canvas": "student0001simulated_1001_feedback.html",
-        "moodle": "Simulated Student0001_1001_assignsubmission_file/feedback.html",
+        "moodle": "Simulated Student0001_1001_assignsubmission_file_/feedback.html",
     }
     assert len(names) == 29 and expected[lms] in names

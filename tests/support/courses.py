@@ -22,11 +22,14 @@ NBGRADER_SAMPLES = Path(nbgrader.__file__).parent / "docs" / "source" / "user_gu
 PLAIN_CONFIG = "c.CourseDirectory.source_directory = 'source_notebooks'\n"
 
 
+def activated():
+    """The environment with this Python's programs first on PATH."""
+    return os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+
 def run(program, *arguments, cwd, code=0, env=None):
     """Runs `fieldlab` or `nbgrader` as a user would. Returns all that it printed."""
-    scripts = Path(sys.executable).parent
-    env = os.environ | {"PATH": f"{scripts}{os.pathsep}{os.environ['PATH']}"} | (env or {})
-    command = [scripts / program, *map(str, arguments)]
+    command, env = [program, *map(str, arguments)], activated() | (env or {})
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=500)
     assert done.returncode == code, done.stdout + done.stderr
     return done.stdout + done.stderr

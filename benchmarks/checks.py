@@ -1,0 +1,53 @@
+"""The visible checks, on every right way and known mistake."""
+
+import contextlib
+import io
+import statistics
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+import utils
+from autograder.cells import read_notebook
+from autograder.release import build
+from benchmarks.timing import header, new_course, row
+from course.checking import visible
+
+
+def measure(folder: Path) -> Iterator[str]:
+    course = new_course(folder)
+    yield from header("Visible checks", "Answers", "Median", "Slowest", "Slowest, 10x the examples")
+    for assignment in course.assignments():
+        build(course, assignment, folder / "built", "practice")
+        visible.recorded_tasks.cache_clear()
+        with patch.object(visible, "RECORDED", folder / "built" / "course" / "checks.json"):
+            source = next(course.path("source", assignment).glob("*.ipynb"))
+            usual = list(_milliseconds(source))
+            for task in visible.recorded_tasks().values():
+                if task["kind"] == "function":
+                    task["cases"], task["right"] = task["cases"] * 10, task["right"] * 10
+                    for mistake in task["mistakes"]:
+                        mistake["outcomes"] *= 10
+            times = statistics.median(usual), max(usual), max(_milliseconds(source))
+        yield row(assignment, len(usual), *(f"{time:.1f} ms" for time in times))
+
+
+def _milliseconds(source: Path) -> Iterator[float]:
+    names: dict[str, Any] = {"np": np}
+    cells = [c for c in read_notebook(source).cells if c.type == "code" and not c.is_display_only]
+    tasks = utils.describe([cell.name for cell in cells])
+    for cell in (cell for cell in cells if not cell.is_test):
+        task = tasks.get(cell.name, {"mistakes": [], "variants": []})
+        for answer in [*(m["source"] for m in task["mistakes"]), *task["variants"], cell.source]:
+            with contextlib.redirect_stdout(io.StringIO()):
+                exec(answer, names)
+                start = time.perf_counter()
+                if cell.is_answer:
+                    exec(f"course.check({cell.name!r})", names)
+                elapsed = time.perf_counter() - start
+            if cell.is_answer:
+                yield 1000 * elapsed
