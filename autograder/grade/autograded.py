@@ -70,7 +70,7 @@ def _is_active(name: str, content: bytes | Path) -> bool:
 
 def _for_marker(cell: Cell, sheet: Sheet, files: dict[str, bytes]) -> Cell:
     if cell.origin is not None and not cell.is_answer:
-        return sheet.master.cells[cell.origin]
+        return sheet.master.cells[cell.origin] if cell.is_locked else cell
     if cell.type == "code":
         return cell
     images = dict(files)

@@ -17,6 +17,7 @@ class Piece:
     slot: int | None = None  # None for a cell of the student's own
     labelled: bool = False  # its grade id or Jupyter id named the slot
     spare: bool = False  # left out, except for definitions that an answer needs
+    shortened: str | None = None  # what still runs of an unlocked cell that they edited
     # Set by `Draft.locate`: the slots of the nearest cells on each side that are in order.
     after: int = -1
     before: int = 0

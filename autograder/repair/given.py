@@ -59,14 +59,20 @@ def _keep_additions(draft: Draft, piece: Piece, slot: int) -> None:
 
 
 def _edits_of_open_cell(piece: Piece, given: str) -> tuple[list[Piece], list[Piece]]:
-    """The released cell runs as well, so its statements are repeated only if they have to be."""
+    """No statement may run twice: think of `X = X / 255`, edited to `X = X / 256`."""
     old, new = text.statements(given), text.statements(piece.source)
     if old and new[-len(old) :] == old:
         return [_own(piece, "\n".join(new[: -len(old)]))], []
     same = 0
     while same < min(len(old), len(new)) and old[same] == new[same]:
         same += 1
-    return [], [_own(piece, "\n".join(new[same:]))]
+    edited = "\n".join(new[same:])
+    if text.is_valid(edited):
+        # Their version replaces the rest, but for imports and names that it has lost.
+        theirs = text.names(edited).bound
+        lost = [s for s in old[same:] if text.is_import(s) or text.names(s).bound - theirs]
+        piece.shortened = "\n".join(old[:same] + lost)
+    return [], [_own(piece, edited)]
 
 
 def _additions_to_locked_cell(piece: Piece, given: str) -> list[Piece]:

@@ -42,6 +42,8 @@ def assemble(draft: Draft) -> list[Cell]:
             answer = claims[slot][0]
             attachments = answer.cell.attachments if cell.type == "markdown" else {}
             cell = replace(cell, source=answer.source, attachments=attachments)
+        elif slot in claims and claims[slot][0].shortened is not None:
+            cell = replace(cell, source=claims[slot][0].shortened or "")
         cells += [*own_cells[slot], cell]
     return cells + own_cells[len(draft.released)]
 

@@ -83,6 +83,10 @@ def statements(source: str) -> list[str]:
     return ["\n".join(rows[a:b]).strip("\n") for a, b in zip([0, *ends], ends, strict=False)]
 
 
+def is_valid(source: str) -> bool:
+    return _analyse(source, ast.parse) is not None
+
+
 def code_lines(source: str) -> list[str]:
     return [row for row in source.split("\n") if row.strip() and not row.lstrip().startswith("#")]
 

@@ -1,6 +1,8 @@
 """Second runs: what is regraded, what survives, and what an interruption leaves."""
 
 import contextlib
+import dataclasses
+import json
 import signal
 import sqlite3
 import subprocess
@@ -14,6 +16,7 @@ from autograder.errors import FieldlabError
 from autograder.folder import CourseFolder
 from autograder.grade import assignment
 from autograder.grade.assignment import grade
+from autograder.gradebook import open_gradebook, records
 from autograder.release import release
 from autograder.results import Status
 from tests.support.courses import (
@@ -199,3 +202,23 @@ def test_a_notebook_that_runs_too_long_has_no_score(bats):
     (bats.root / "fieldlab.toml").write_text("[limits]\ncell_seconds = 1\nnotebook_seconds = 1.5")
     hand_in(bats, "slow", solved(bats, own={"setup": ["while True: pass", "while 1: pass"]}))
     assert "notebook_seconds" in grade(CourseFolder.open(bats.root), BATS).failed["slow"]
+
+
+def test_a_result_stored_in_format_1_opens_whole(bats):
+    error = {"message": "NameError", "line": 2, "code": "x"}
+    stored = {
+        "outcomes": [
+            {"notebook": "n", "cell": "t", "score": 0.0, "blank": False, "error": error}
+            | {"answers": [{"cell": "a", "type": "code", "source": "x"}], "answered_again": True}
+            | {"mistake": "m", "hint": "h", "behaviour": "b"}
+        ],
+        "repairs": ["r"],
+        "failure": "",
+    }
+    with contextlib.closing(sqlite3.connect(bats.root / "gradebook.db")) as db, db:
+        rows = [("old", 1, json.dumps(stored)), ("new", 2, "")]
+        db.executemany("insert into fieldlab_result values ('a', ?, '', ?, ?)", rows)
+    with open_gradebook(bats) as db:
+        assert dataclasses.asdict(records.load(db, "a", "old")) == stored
+        with pytest.raises(FieldlabError, match="newer Fieldlab"):
+            records.load(db, "a", "new")

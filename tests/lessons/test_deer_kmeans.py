@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances_argmin
 
-from course import clusters, herd
+from course.kmeans import clusters, herd
 from utils.kmeans import danger, herds, loop, questions, start
 from utils.kmeans.assign import assign
 from utils.kmeans.assign import task as assign_task

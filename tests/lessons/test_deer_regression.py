@@ -9,7 +9,7 @@ from scipy.optimize import approx_fprime
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import mean_absolute_error, mean_squared_error, root_mean_squared_error
 
-from course import gardens, valleys
+from course.regression import gardens, valleys
 from utils.regression import descent, questions, search, surveys
 from utils.regression.cost import cost
 from utils.regression.curve import predict

@@ -161,6 +161,12 @@ def test_an_unlocked_cell_with_additions_runs_once(edit):
     assert failed_tests(work.rebuild()) == []
 
 
+def test_an_edited_statement_in_an_unlocked_cell_replaces_the_released_one():
+    work = Submission(ORDINARY)
+    work[5]["source"] = f"if True:\n    {work[5]['source']}"
+    assert failed_tests(work.rebuild()) == []
+
+
 def test_a_changed_value_in_an_unlocked_cell_counts():
     work = Submission(ORDINARY)
     work[4]["source"] = "values = [1, 4, 9]"

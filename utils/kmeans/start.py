@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from course.starts import describe_starts
+from course.kmeans.starts import describe_starts
 from utils.kmeans.herds import DEER, LIBRARIES, STRAGGLERS
 from utils.tasks import Arguments, Array, Random, Task
 

@@ -7,10 +7,10 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances, pairwise_distances_argmin
 from sklearn.utils import resample
 
-from course import herd
 from course.drawing.explorer import Explorer, Frame
 from course.drawing.figures import COLOURS, INK, MARKERS, new_figure
 from course.drawing.marks import Label, Line, Mark, Points, Regions
+from course.kmeans import herd
 
 FIRST_CENTROIDS = [52, 119, 118]  # rows of the herd: a poor start that still ends well
 FOLLOWED = 62  # the row of a deer that changes cluster on the way

@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 from sklearn.metrics import mean_absolute_error, mean_squared_error
 
-from course import gardens
 from course.drawing.explorer import Explorer, Frame
 from course.drawing.figures import INK, new_figure, show
 from course.drawing.marks import Line, Points
-from course.gardens import COST_COLOUR, CURVE_COLOUR, GREY
+from course.regression import gardens
+from course.regression.gardens import COST_COLOUR, CURVE_COLOUR, GREY
 
 COST_LABEL = "cost (percentage points²)"
 HEIGHTS = np.arange(55, 104)  # values of c

@@ -1,0 +1,1 @@
+"""Data, pictures and sliders for the deer k-means lesson."""

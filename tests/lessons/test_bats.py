@@ -1,0 +1,63 @@
+"""The bats lesson: references against independent libraries, and the facts in its text."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+from sklearn.metrics import accuracy_score
+from sklearn.neighbors import KNeighborsClassifier
+
+from course import bats, data
+from course.neighbours import classes_for_every_k
+from utils.accuracy import accuracy, evaluate, split, two_labellings
+from utils.distance import euclidean_distances, points
+from utils.generators.bats import RANGES
+from utils.vote import election, has_clear_winner, predict_species, vote
+
+quick = settings(derandomize=True, max_examples=40, deadline=None, database=None)
+generators = st.integers(0, 2**32).map(np.random.default_rng)
+
+
+@quick
+@given(generators)
+def test_references_agree_with_libraries(rng):
+    X, x = points(rng)
+    np.testing.assert_allclose(euclidean_distances(X, x), cdist(X, [x])[:, 0])
+    X, y, x, k = election(rng)
+    assert predict_species(X, y, x, k) == KNeighborsClassifier(k).fit(X, y).predict([x])[0]
+    labels = two_labellings(rng)
+    assert accuracy(*labels) == pytest.approx(accuracy_score(*labels))
+    X, y, X_test, y_test, k = arguments = split(rng)
+    assert evaluate(*arguments) == KNeighborsClassifier(k).fit(X, y).score(X_test, y_test)
+
+
+@quick
+@given(generators)
+def test_the_sliders_votes_are_scikit_learns(rng):
+    X, y, new = rng.normal(size=(30, 2)), rng.integers(3, size=30), rng.normal(size=(20, 2))
+    k = rng.integers(1, 20)
+    found = np.unique(y)[classes_for_every_k(X, y, new, 20)[k - 1]]
+    np.testing.assert_array_equal(found, KNeighborsClassifier(k).fit(X, y).predict(new))
+
+
+def test_no_visible_example_has_a_tied_vote():
+    assert all(has_clear_winner(*example) for example in vote.examples)
+
+
+def test_the_data_are_as_described():
+    table = data.read("bats")
+    assert [len(bats.load(part)[1]) for part in ("training", "test")] == [1130, 269]
+    assert len(table) == 1399 and len(table.dtype.names) == 7 + 1
+    for name, ranges in RANGES.items():
+        for species, (low, _, high) in zip(bats.SPECIES, ranges, strict=True):
+            values = table[name][table["species"] == species]
+            assert low <= values.min() and values.max() <= high
+
+
+def test_the_answers_follow_from_the_data():
+    training, test = bats.load("training"), bats.load("test")
+    assert bats.NEW_BAT == (44.5, 10.3)
+    assert {predict_species(*training, bats.NEW_BAT, k) for k in (3, 25)} == {"Blasius's"}
+    assert [round(evaluate(*training, *test, k), 3) for k in (3, 25)] == [0.840, 0.888]
+    assert evaluate(*training, *training, 1) == 1

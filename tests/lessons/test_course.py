@@ -1,0 +1,133 @@
+"""What holds for every lesson."""
+
+import ast
+import copy
+import dataclasses
+import json
+
+import numpy as np
+import pytest
+
+import utils
+from autograder import TEMPLATE
+from autograder.audit import audit
+from autograder.cells import read_notebook
+from autograder.folder import CourseFolder
+from autograder.questions import questions_in
+from autograder.release import build
+from course.data import FOLDER
+from tests.support.courses import ASSIGNMENTS
+from utils.generators.__main__ import csv_texts
+from utils.tasks import Task, WrongAnswer
+
+FUNCTIONS = {id: task for id, task in utils.all_tasks().items() if isinstance(task, Task)}
+SWAPS = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult}
+SWAPS |= {ast.Pow: ast.Mult, ast.Eq: ast.NotEq, ast.NotEq: ast.Eq, ast.Lt: ast.Gt, ast.Gt: ast.Lt}
+CALLS = {"sum": "mean", "mean": "sum", "argmin": "argmax", "argmax": "argmin", "sqrt": "abs"}
+CALLS |= {"argsort": "sort", "abs": "negative", "std": "var", "any": "all", "all": "any"}
+
+
+@pytest.fixture(scope="module")
+def course():
+    return CourseFolder.open(TEMPLATE)
+
+
+def notebook_in(folder):
+    (path,) = folder.glob("*.ipynb")
+    return path
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_the_audit_finds_nothing(course, assignment):
+    assert audit(course, assignment).findings == []
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_the_committed_release_is_fresh(course, assignment, tmp_path):
+    build(course, assignment, tmp_path / "fresh")
+    fresh, committed = map(notebook_in, [tmp_path / "fresh", course.path("release", assignment)])
+    assert read_notebook(fresh) == read_notebook(committed), "run `fieldlab release`"
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_the_lesson_has_every_part(course, assignment):
+    path = notebook_in(course.path("source", assignment))
+    assert not any(cell.get("outputs") for cell in json.loads(path.read_bytes())["cells"])
+    notebook = read_notebook(path)
+    assert all(part in notebook.cells[0].source for part in ("You will", "You need", "Time"))
+    assert "Recap" in notebook.cells[-1].source
+    questions = questions_in(notebook)
+    written = [question.cell for question in questions if not question.cell.is_test]
+    assert 1 <= len(written) <= 2 and len(questions) - len(written) >= 6
+    assert all("Marking notes" in cell.source for cell in written)
+    for cell in notebook.cells:
+        if cell.name in FUNCTIONS:
+            above = "".join(c.source for c in notebook.cells[cell.origin - 3 : cell.origin])
+            assert above.count("<details>") >= 2 and len(FUNCTIONS[cell.name].variants) >= 2
+
+
+def test_no_lesson_hands_out_another_ones_answer(course):
+    tried = 0
+    for assignment in ASSIGNMENTS:
+        cells = read_notebook(notebook_in(course.path("release", assignment))).cells
+        names = {}
+        for cell in cells:
+            if (
+                cell.type == "code"
+                and cell.is_locked
+                and not (cell.is_test or cell.is_display_only)
+            ):
+                exec(cell.source, names)
+        for given in names.values():
+            if getattr(given, "__globals__", None) is names:
+                tried += 1
+                assert [id for id, task in FUNCTIONS.items() if passes(task, given)] == []
+    assert tried >= 3
+
+
+def test_simulated_data_match_their_generators_and_every_file_has_a_card():
+    for name, text in csv_texts().items():
+        assert (FOLDER / name).read_text("utf-8") == text
+        assert "imulated" in (FOLDER / name).with_suffix(".md").read_text("utf-8")
+    assert {p.stem for p in FOLDER.glob("*.csv")} == {p.stem for p in FOLDER.glob("*.md")}
+
+
+def passes(task, function):
+    try:
+        task.grade(function)
+    except WrongAnswer:
+        return False
+    return True
+
+
+def mutants(source):
+    """The solution with one operator, number or NumPy function changed."""
+    tree = ast.parse(source)
+    for index, _ in enumerate(ast.walk(tree)):
+        changed = copy.deepcopy(tree)
+        match list(ast.walk(changed))[index]:
+            case ast.BinOp(op=op) as node if type(op) in SWAPS:
+                node.op = SWAPS[type(op)]()
+            case ast.Compare(ops=[op]) as node if type(op) in SWAPS:
+                node.ops = [SWAPS[type(op)]()]
+            case ast.Constant(value) as node if type(value) is int:
+                node.value = 0 if value == 1 else value + 1
+            case ast.Attribute(attr=name) as node if name in CALLS:
+                node.attr = CALLS[name]
+            case _:
+                continue
+        yield ast.unparse(changed)
+
+
+@pytest.mark.parametrize("task", FUNCTIONS.values(), ids=FUNCTIONS)
+def test_mutated_solutions_fail_unless_they_act_as_the_solution(task):
+    """A survivor has to pass on thirty times as many fresh inputs, too."""
+    names = {"np": np} | {earlier.name: earlier.reference for earlier in task._earlier()}
+    solution = task.describe()["solution"]
+    exec(solution, names)
+    assert passes(task, names[task.name])
+    for mutant in mutants(solution):
+        exec(mutant, names)
+        if passes(task, names[task.name]):
+            thorough = dataclasses.replace(task, id="fresh", count=30 * task.count, mistakes=[])
+            assert passes(thorough, names[task.name]), mutant
