@@ -32,6 +32,7 @@ def read_catalogue(root: Path, notebooks: dict[str, Notebook]) -> Catalogue:
 
 
 if __name__ == "__main__":
+    sys.path.insert(0, str(Path.cwd()))
     with contextlib.redirect_stdout(sys.stderr):
         described = importlib.import_module("utils").describe(sys.argv[1:])
     json.dump(described, sys.stdout)

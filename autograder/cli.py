@@ -111,15 +111,12 @@ def release(
     zipped: Annotated[bool, typer.Option("--zip", help="Also pack a hand-out.")] = False,
 ) -> None:
     """Build what students get, in release/."""
-    from autograder.release import pack, release
+    from autograder.release import release
 
     course = _course()
     for name in _chosen(course, assignment):
-        notes = release(course, name)
-        # A zip from an earlier release must not go stale.
-        has_zip = zipped or Path(f"{course.path('release', name)}.zip").exists()
-        where = pack(course, name) if has_zip else course.path("release", name)
-        _say([f"Released {name}: {_near(where)}", *notes])
+        notes = release(course, name, zipped)
+        _say([f"Released {name}: {_near(course.path('release', name))}{'.zip' * zipped}", *notes])
 
 
 @app.command(rich_help_panel=GRADE)

@@ -14,6 +14,8 @@ import nh3
 from latex2mathml.converter import convert
 
 LONGEST_MARKDOWN = 30_000  # beyond this it is shown as plain text: parsing is not linear
+MOST_TAGS = 10_000  # likewise
+MOST_IMAGE_BYTES = 5_000_000  # in one piece of text, however often it names an image
 LONGEST_FORMULA = 2_000
 MATHML = """math mfrac mi mmultiscripts mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle
     msub msubsup msup mtable mtd mtext mtr munder munderover"""
@@ -23,10 +25,16 @@ _EMBEDDED_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[\
 
 def clean(markup: str, images: Mapping[str, bytes] | None = None) -> str:
     """`images` are the files that it may show, by the address under which it names them."""
+    if markup.count("<") > MOST_TAGS:
+        return as_text(markup)
+    room = MOST_IMAGE_BYTES
 
     def keep_local(tag: str, attribute: str, value: str) -> str | None:
+        nonlocal room
         if (tag, attribute) == ("img", "src"):
             if images and (name := unquote(value).removeprefix("./")) in images:
+                if (room := room - len(images[name])) < 0:
+                    return None
                 value = image_address(mimetypes.guess_type(name)[0] or "image/png", images[name])
             return value if _EMBEDDED_IMAGE.fullmatch(value) else None
         return value if attribute != "href" or value.startswith(("https://", "http://")) else None
@@ -47,6 +55,10 @@ def from_markdown(text: str, images: Mapping[str, bytes] | None = None) -> str:
             return clean(str(_markdown()(text)), images)
         except RecursionError:
             pass
+    return as_text(text)
+
+
+def as_text(text: str) -> str:
     return f"<pre>{html.escape(text)}</pre>"
 
 

@@ -56,12 +56,12 @@ def _without_a_class(folder: Path) -> Iterator[str]:
             f"{statistics.median(r.seconds for r in runs):.2f} s",
             beside,
         )
-    for name, command in [
-        ("`lab`, first time", ["lab", "--folder", folder / "mine"]),
-        ("`lab`", ["lab", "--folder", folder / "mine"]),
+    for name, arguments in [
+        ("`lab`, first time", ["lab", "--folder", str(folder / "mine")]),
+        ("`lab`", ["lab", "--folder", str(folder / "mine")]),
         ("`edit`", ["edit"]),
     ]:
-        with _serving(command, ours) as (seconds, _):
+        with _serving(arguments, ours) as (seconds, _):
             yield row(name, seconds, "")
 
 

@@ -14,9 +14,8 @@ from autograder.errors import FieldlabError
 from autograder.folder import SILENT, CourseFolder
 from autograder.grade import autograded
 from autograder.grade.plan import Graded, Job, Plan
-from autograder.grade.pool import grade_all
 from autograder.grade.prepare import released_plan
-from autograder.grade.trial import require_fair_tests, solution_job
+from autograder.grade.trial import grade_after_trial
 from autograder.gradebook import open_gradebook, records
 from autograder.gradebook.writer import Writer
 from autograder.lateness import read_timestamp
@@ -132,22 +131,11 @@ def _grade_students(
 def _results(
     plan: Plan, confined: bool, jobs: list[Job], receipts: dict[str, Receipt]
 ) -> Generator[tuple[Job, Graded], None, None]:
-    """No student's result comes out before the instructor's solution has been tried."""
     refused = {job.student: why for job in jobs if (why := _refusal(job, receipts[job.student]))}
-    held = [(j, Graded(Result(failure=refused[j.student]))) for j in jobs if j.student in refused]
-    trial = solution_job(plan)
-    todo = [trial, *(job for job in jobs if job.student not in refused)] if jobs else []
-    tried = False
-    with contextlib.closing(grade_all(plan, confined, todo)) as results:
-        for job, graded in results:
-            if job is trial:
-                require_fair_tests(plan, graded)
-                tried = True
-            else:
-                held.append((job, graded))
-            if tried:
-                yield from held
-                held.clear()
+    yield from grade_after_trial(plan, confined, [j for j in jobs if j.student not in refused])
+    yield from (
+        (j, Graded(Result(failure=refused[j.student]))) for j in jobs if j.student in refused
+    )
 
 
 def _refusal(job: Job, receipt: Receipt) -> str:

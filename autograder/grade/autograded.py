@@ -8,6 +8,7 @@ import mimetypes
 import re
 import shutil
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from autograder.grade.plan import Sheet
 from autograder.run.student.outputs import CUT
 from autograder.score.notebook import Ran
 
+RENDERED_TEXT = 10_000_000  # characters, images included; later Markdown is shown as it was typed
 NEEDS_CLEANING = re.compile(r"[<\[$\\`{]")
 # Formgrader serves a submission's files from its own address, where a page could act as the marker.
 ACTIVE_FILE = re.compile(r"html|xml|script|svg|multipart|rfc822")
@@ -36,7 +38,10 @@ def render(
                 room -= 100 + sum(map(len, texts.values()))
                 outputs[position].append(_output(texts if room >= 0 else {"stderr": CUT}))
         outputs[position] += [_error(result)] if result.failed else []
-    shown = [_for_marker(cell, sheet, files) for cell in cells]
+    shown, room = [], RENDERED_TEXT
+    for cell in cells:
+        shown.append(_for_marker(cell, sheet, files, rendered=room > 0))
+        room -= len(shown[-1].source)
     return notebook_json(Notebook(shown, sheet.master.metadata), outputs)
 
 
@@ -68,7 +73,7 @@ def _is_active(name: str, content: bytes | Path) -> bool:
     return is_students and bool(ACTIVE_FILE.search(mimetypes.guess_type(name)[0] or ""))
 
 
-def _for_marker(cell: Cell, sheet: Sheet, files: dict[str, bytes]) -> Cell:
+def _for_marker(cell: Cell, sheet: Sheet, files: dict[str, bytes], rendered: bool) -> Cell:
     if cell.origin is not None and not cell.is_answer:
         return sheet.master.cells[cell.origin] if cell.is_locked else cell
     if cell.type == "code":
@@ -78,7 +83,8 @@ def _for_marker(cell: Cell, sheet: Sheet, files: dict[str, bytes]) -> Cell:
         with contextlib.suppress(binascii.Error, ValueError, TypeError, AttributeError):
             images[f"attachment:{name}"] = base64.b64decode("".join(*bundle.values()))
     if NEEDS_CLEANING.search(cell.source):
-        cell = replace(cell, source=_inert(safe_html.from_markdown(cell.source, images)))
+        render = partial(safe_html.from_markdown, images=images) if rendered else safe_html.as_text
+        cell = replace(cell, source=_inert(render(cell.source)))
     return replace(cell, type="markdown", attachments={})
 
 

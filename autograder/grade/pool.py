@@ -14,9 +14,11 @@ import psutil
 
 from autograder.errors import FieldlabError
 from autograder.grade.plan import Graded, Job, Plan
+from autograder.limits import MB
 from autograder.results import Result
 
 JOBS_PER_WORKER = 4  # with fewer, warming another worker up costs more than it saves
+WORKER_MB = 400  # with its fork server
 
 
 class _Worker:
@@ -66,7 +68,9 @@ def grade_all(
     """Yields results as they come. Only a few are held at a time."""
     affinity = getattr(psutil.Process(), "cpu_affinity", None)  # macOS has none
     cores = len(affinity()) if affinity else os.cpu_count() or 1
-    count = min(cores, 1 + len(jobs) // JOBS_PER_WORKER)
+    # One student's appetite must not get another's process killed.
+    fitting = psutil.virtual_memory().total // ((plan.limits.memory_mb + WORKER_MB) * MB)
+    count = max(1, min(cores, fitting, 1 + len(jobs) // JOBS_PER_WORKER))
     workers = [_Worker(plan, confined) for _ in range(count)]
     idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
     for worker in workers:

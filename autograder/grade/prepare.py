@@ -1,7 +1,6 @@
 """Builds the plan from the release, the source and the gradebook."""
 
 import dataclasses
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -56,14 +55,13 @@ def make_plan(
     package = release / "course" if has_referee and (release / "course").is_dir() else None
     limits = _limits(course)
     fingerprint = fingerprints.of_values(
-        version("fieldlab"),
         [(c.name, c.points, c.source) for s in sheets for c in s.master.cells if c.is_graded],
         [c.source for s in sheets for c in s.master.cells if c.type == "code"],
         [(sheet.name, sheet.master.has_referee) for sheet in sheets],
         [(name, fingerprints.of_file(path)) for name, path in files.items()],
         has_referee and [fingerprints.of_folder(course.root / n) for n in ("utils", "course")],
         replaceable,
-        limits,
+        {name: value for name, value in vars(limits).items() if value != getattr(Limits, name)},
     )
     return Plan(course.root, sheets, files, replaceable, package, limits, fingerprint)
 

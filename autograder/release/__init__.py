@@ -33,11 +33,14 @@ def build(
     return masters
 
 
-def release(course: CourseFolder, assignment: str) -> list[str]:
+def release(course: CourseFolder, assignment: str, zipped: bool = False) -> list[str]:
     """Builds release/ and updates the gradebook. Returns notes on changes to graded work."""
     with course.lock, open_gradebook(course) as db:
         fingerprint = _fingerprint(course, assignment)
-        masters = build(course, assignment, course.path("release", assignment))
+        folder = course.path("release", assignment)
+        masters = build(course, assignment, folder)
+        if zipped or Path(f"{folder}.zip").exists():  # an earlier one must not go stale
+            shutil.make_archive(str(folder), "zip", folder.parent, folder.name)
         notes = save_structure(course, db, assignment, masters)
         db.execute(delete(RELEASES).filter_by(assignment=assignment))
         db.execute(insert(RELEASES).values(assignment=assignment, fingerprint=fingerprint))
@@ -55,11 +58,6 @@ def is_released(course: CourseFolder, assignment: str) -> bool:
     if not names or not all((folder / f"{name}.ipynb").exists() for name in names):
         return False
     return built_from in (None, _fingerprint(course, assignment))  # None: nbgrader released it
-
-
-def pack(course: CourseFolder, assignment: str) -> Path:
-    folder = course.path("release", assignment)
-    return Path(shutil.make_archive(str(folder), "zip", folder.parent, folder.name))
 
 
 def _add_course_package(

@@ -7,13 +7,20 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearSolutions
 from nbgrader.utils import is_solution
 
+from autograder.cells import Notebook
+
 MARKER = re.compile(r"#{2,}\s*SOLUTION\b:?", re.IGNORECASE)
 _STATEMENT = re.compile(r"(\s*(?:return |[\w, ]+(?:\[[^\]]*\])? ?= ?)?)(.*)")
 
 
 class LeaveGaps(ClearSolutions):
+    def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[Any, Any]:
+        # Elsewhere the marker may be a mere comment, in a cell that is meant to be cleared whole.
+        self._has_gaps = Notebook([], nb.metadata).has_referee
+        return super().preprocess(nb, resources)
+
     def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> tuple[Any, Any]:
-        if cell.cell_type == "code" and MARKER.search(cell.source):
+        if self._has_gaps and cell.cell_type == "code" and MARKER.search(cell.source):
             if not is_solution(cell):
                 raise ValueError("a cell with `### SOLUTION` is not marked as an answer")
             cell.source = "\n".join(map(_leave_gap, cell.source.split("\n")))

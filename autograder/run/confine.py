@@ -48,6 +48,7 @@ SIGNALLING = "kill tgkill rt_sigqueueinfo rt_tgsigqueueinfo"
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _F_SETOWN, _F_SETOWN_EX, _FIOSETOWN, _SIOCSPGRP = 8, 15, 0x8901, 0x8902
 _FS_IOC_SETFLAGS, _FS_IOC_FSSETXATTR = 0x40086602, 0x401C5820
+_NEW_USER = 0x10000000  # a user namespace would give capabilities back
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -147,7 +148,7 @@ def _system_call_filter() -> seccomp.SyscallFilter:
     for action, calls in [
         (refuse, REFUSED.split()),
         (seccomp.ERRNO(0), IGNORED.split()),
-        (seccomp.ERRNO(errno.ENOSYS), ["fallocate"]),
+        (seccomp.ERRNO(errno.ENOSYS), ["fallocate", "clone3"]),
     ]:
         for call in calls:
             rules.add_rule(action, call)
@@ -155,6 +156,7 @@ def _system_call_filter() -> seccomp.SyscallFilter:
         rules.add_rule(seccomp.ERRNO(errno.ENOSYS), number)
     for call in ("prlimit64", "sched_setaffinity"):
         rules.add_rule(refuse, call, seccomp.Arg(0, seccomp.NE, 0))
+    rules.add_rule(refuse, "clone", seccomp.Arg(0, seccomp.MASKED_EQ, _NEW_USER, _NEW_USER))
     # A pair of datagram sockets could send to any socket that has a path.
     for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):
         rules.add_rule(refuse, "socketpair", seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, kind))

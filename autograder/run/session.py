@@ -82,8 +82,8 @@ class Session:
         if not self._running:
             raise Stopped(self._watch.reason)
         try:
-            wire.send(self._launcher.requests, request, refer)
             self._watch.waiting = True
+            wire.send(self._launcher.requests, request, refer)
             return wire.receive(self._launcher.replies, resolve)
         except (OSError, wire.Garbled):
             code = self.abandon()

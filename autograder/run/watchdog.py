@@ -57,13 +57,16 @@ class Watchdog:
 
     def _patrol(self) -> None:
         seen = None
-        while True:
-            time.sleep(TICK)
-            with self._lock:
-                # Most cells are over within a tick, and are never looked at.
-                if (watch := self._watch) and watch is seen:
-                    self._inspect(watch)
-                seen = watch
+        try:
+            while True:
+                time.sleep(TICK)
+                with self._lock:
+                    # Most cells are over within a tick, and are never looked at.
+                    if (watch := self._watch) and watch is seen:
+                        self._inspect(watch)
+                    seen = watch
+        finally:
+            os._exit(1)  # without a watchdog a loop would hang the run; the pool starts afresh
 
     def _inspect(self, watch: Watch) -> None:
         limits = self._limits

@@ -2,12 +2,19 @@
 
 import csv
 import json
+import sys
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 
+from autograder import scaffold
+from autograder.audit import audit
+from autograder.demo.cycle import run_demo
 from autograder.errors import FieldlabError
+from autograder.folder import CourseFolder
 from autograder.release import release
+from autograder.run import launch
 from autograder.servers.practice import make_copy
 from tests.support.courses import BATS, edit_source, run
 
@@ -20,6 +27,17 @@ def test_demo_ends_at_the_report(tmp_path):
     rows = list(csv.DictReader((folder / "grades.csv").read_text("utf-8-sig").splitlines()))
     assert {row["status"] for row in rows} == {"graded", "awaiting marking", "could not grade"}
     assert len({row["score"] for row in rows}) > 4
+
+
+def test_demo_and_audit_need_no_confinement(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        launch, "sys", SimpleNamespace(platform="darwin", executable=sys.executable)
+    )
+    assert launch.why_not_confined()
+    assert "Graded 2 submissions" in "\n".join(run_demo(tmp_path / "demo", 3))
+    course = CourseFolder.open(tmp_path / "demo")
+    scaffold.new(course, "owls")
+    assert audit(course, "owls").findings == []
 
 
 def test_wrong_names_and_places_get_one_line(released, tmp_path):

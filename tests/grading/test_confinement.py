@@ -57,7 +57,8 @@ course = CourseFolder.open(Path.cwd())
 release(course, "guards")
 shutil.copytree("release/guards", "submitted/student/guards")
 grade(course, "guards", confined=sys.argv[1] == "confined")
-print(json.dumps({m.outcome.cell: m.score for m in read_class(course, "guards").standings[0].marks}))
+(standing,) = read_class(course, "guards").standings
+print(json.dumps({mark.outcome.cell: mark.score for mark in standing.marks}))
 """
 NOBODY = 65534
 

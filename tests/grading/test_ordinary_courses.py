@@ -115,7 +115,7 @@ def course(tmp_path_factory):
         graded_cell(
             "test",
             "pool",
-            "import multiprocessing as m\nwith m.Pool(2) as p:\n    assert p.map(str, [1]) == ['1']",
+            "import multiprocessing as m\nwith m.Pool(2) as p: assert p.map(str, [1]) == ['1']",
         ),
         *(graded_cell("test", f"line-{i}", line, 2) for i, line in enumerate(LAST_LINES)),
     ]
@@ -185,6 +185,18 @@ def test_a_test_that_cannot_run_here_gives_nobody_zero(tmp_path):
     with pytest.raises(FieldlabError, match="own solution fails.*not_installed"):
         grade(course, "a")
     assert automatic_scores(course, "a") == {}
+
+
+def test_a_module_that_only_students_supply_is_no_reason_to_stop(tmp_path):
+    course = small_course(tmp_path, [graded_cell("test", "t", "import homework")])
+    hand_in(course, "writer", solved(course, "a"), "a", {"homework.py": ""})
+    grade(course, "a")
+    assert automatic_scores(course, "a") == {("s", "nb", "t"): 0, ("writer", "nb", "t"): 1}
+
+
+def test_a_comment_that_looks_like_our_gap_marker_leaks_nothing(tmp_path):
+    course = small_course(tmp_path, [graded_cell("answer", "x", "a = 1  ## solution\nb = 'kept'")])
+    assert "kept" not in (course.path("release", "a") / "nb.ipynb").read_text()
 
 
 def test_hand_written_tests_work_under_the_referee(tmp_path):

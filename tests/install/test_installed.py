@@ -58,7 +58,8 @@ def test_the_wheel_grades_and_keeps_its_template_from_students(tmp_path):
     course = CourseFolder.open(root)
     (reference,) = root.glob(".venv/lib/*/site-packages/autograder/template/utils/distance.py")
     thief = f"""import re
-exec(re.search(r"(?s)def euclid.*?axis=1..", open({str(reference)!r}).read())[0].replace("Array", "0"))"""
+text = open({str(reference)!r}).read()
+exec(re.search(r"(?s)def euclid.*?axis=1..", text)[0].replace("Array", "0"))"""
     stolen = {"np": np}
     exec(thief, stolen)
     assert stolen["euclidean_distances"](np.array([[3, 4]]), 0) == 5  # it works when unconfined

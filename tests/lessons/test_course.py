@@ -5,7 +5,6 @@ import copy
 import dataclasses
 import json
 
-import numpy as np
 import pytest
 
 import utils
@@ -122,7 +121,7 @@ def mutants(source):
 @pytest.mark.parametrize("task", FUNCTIONS.values(), ids=FUNCTIONS)
 def test_mutated_solutions_fail_unless_they_act_as_the_solution(task):
     """A survivor has to pass on thirty times as many fresh inputs, too."""
-    names = {"np": np} | {earlier.name: earlier.reference for earlier in task._earlier()}
+    names = dict(task.reference.__globals__)
     solution = task.describe()["solution"]
     exec(solution, names)
     assert passes(task, names[task.name])
