@@ -35,7 +35,7 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_nothing_runs_or_loads(text):
     for markup in (clean(text), from_markdown(text)):
-        for tag in BeautifulSoup(markup, "html.parser").find_all():
+        for tag in BeautifulSoup(f"<div>{markup}</div>", "html.parser").find_all():
             assert tag.name not in ("script", "style", "svg")
             assert not {"onerror", "style", "src"} & tag.attrs.keys()
             assert tag.get("href", "http").startswith("http")
