@@ -1,9 +1,10 @@
 """Why a student's process ended, in words for the student."""
 
+CONFINED = b"confined\n"  # its first words, unless it ends before any student code has run
+
 # Exit codes with which it gives up by itself.
 ASKED_FOR_INPUT = 71
 OUT_OF_MEMORY = 72
-NOT_CONFINED = 73
 
 NO_KEYBOARD = "It waited for input(), which nobody can answer during grading."
 

@@ -13,8 +13,8 @@ import socket
 import sys
 from pathlib import Path
 
-from autograder.run.confine import Confinement, adopt_orphans
-from autograder.run.endings import NOT_CONFINED
+from autograder.run.confine import Confinement, adopt_orphans, watch_process
+from autograder.run.endings import CONFINED
 from autograder.run.student.kernel import Kernel, silence_standard_streams
 from autograder.run.student.locks import keep_locks_private
 
@@ -24,7 +24,7 @@ def serve(control: socket.socket, setup: dict) -> None:
     kernel.rehearse()
     keep_locks_private()
     secrets = [Path(secret) for secret in setup["secrets"]]
-    confinement = Confinement(Path(setup["shared"]), secrets, kernel.limits)
+    confinement = Confinement(Path.cwd(), Path(setup["shared"]), secrets, kernel.limits)
     adopt_orphans()
     silence_standard_streams()
     gc.freeze()  # or the collector copies every page in every fork
@@ -33,18 +33,27 @@ def serve(control: socket.socket, setup: dict) -> None:
         if (pid := os.fork()) == 0:
             try:
                 control.close()
-                confinement.apply(Path(scratch))
-                os.write(channel, b"{}\n")
+                _confine(confinement, Path(scratch), channel)
                 kernel.serve(scratch, os.fdopen(channel, "rb"), os.fdopen(channel, "wb"))
             finally:
-                os._exit(NOT_CONFINED)
+                os._exit(1)
         os.close(channel)
         _see_out(control, pid)
 
 
+def _confine(confinement: Confinement, scratch: Path, channel: int) -> None:
+    """Reports how it went, in the last line that the grader can believe."""
+    try:
+        confinement.apply(scratch)
+    except Exception as error:
+        os.write(channel, f"{error!r}\n".encode())
+        raise
+    os.write(channel, CONFINED)
+
+
 def _see_out(control: socket.socket, pid: int) -> None:
     """Leaves no process behind, whether the student's ends, the grader is done, or it dies."""
-    ended = os.pidfd_open(pid)
+    ended = watch_process(pid)
     try:
         control.send(str(pid).encode())
         select.select([control.fileno(), ended], [], [])
@@ -62,10 +71,10 @@ def _see_out(control: socket.socket, pid: int) -> None:
 
 
 if __name__ == "__main__":
+    grader = socket.socket(fileno=int(sys.argv[1]))
     try:
-        serve(socket.socket(fileno=int(sys.argv[1])), json.loads(sys.argv[2]))
-    except ConnectionError:
-        pass
+        serve(grader, json.loads(sys.argv[2]))
     except Exception as error:
-        os.write(2, f"The fork server failed: {error!r}\n".encode())
-    os._exit(0)
+        grader.send(repr(error).encode())  # in place of a pid
+    finally:
+        os._exit(0)

@@ -15,6 +15,7 @@ import psutil
 from platformdirs import user_cache_path
 
 from autograder.errors import FieldlabError
+from autograder.run.endings import CONFINED
 
 
 def why_not_confined() -> str:
@@ -22,7 +23,7 @@ def why_not_confined() -> str:
     if sys.platform != "linux":
         return "that needs Linux"
     try:
-        from autograder.run.confine import require_support
+        from autograder.run.confine.files import require_support
 
         require_support()
     except Exception as error:  # no libseccomp, or no Landlock in the kernel
@@ -96,9 +97,11 @@ class Forker(Spawner):
         with ours, theirs:
             socket.send_fds(self._control, [os.fsencode(scratch)], [theirs.fileno()])
             self.requests, self.replies = ours.makefile("wb"), ours.makefile("rb")
-        self._pid = int(self._control.recv(32))
-        if not self.replies.readline():
-            raise FieldlabError("Student code could not be confined here, so none was run.")
+        if (said := self._control.recv(1000)).isdigit():
+            self._pid, said = int(said), self.replies.readline()
+        if said != CONFINED:
+            cause = said.decode(errors="replace").strip() or "the fork server ended"
+            raise FieldlabError(f"Student code could not be confined, so grading stopped: {cause}")
 
     def processes(self) -> list[psutil.Process]:
         return self._descendants()

@@ -27,6 +27,7 @@ REFUSED = {
     "subprocess": "subprocess.run(['cat', SECRET]).returncode and open(SECRET)",
     "source": "os.listdir(ROOT + '/source')",
     "template": "import autograder; open(autograder.TEMPLATE / 'utils/distance.py').read()",
+    "neighbours": "os.listdir('..')",
     "install": "open(os.path.dirname(os.__file__) + '/os.py', 'a').close()",
     "tcp": "socket.socket().connect(('127.0.0.1', PORT))",
     "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', PORT))",
@@ -142,9 +143,9 @@ def test_the_attempts_succeed_without_confinement():
 def test_signals_stay_inside_on_kernels_without_landlock_scopes():
     script = """
 import os, subprocess, sys
-from autograder.run import confine
-rules = confine._system_call_filter()
-confine._signal_only_itself(rules)
+from autograder.run.confine import calls
+rules = calls.system_call_filter()
+calls.signal_only_itself(rules)
 rules.load()
 os.kill(os.getpid(), 0)
 try:
@@ -156,7 +157,7 @@ except PermissionError:
 
 
 def test_a_secret_inside_an_allowed_folder_is_left_out(tmp_path):
-    from autograder.run.confine import READ, _around
+    from autograder.run.confine.files import READ, _around
 
     secret = tmp_path / "lib" / "course"
     for folder in (secret / ".venv", tmp_path / "lib" / "numpy"):

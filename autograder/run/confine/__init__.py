@@ -1,0 +1,65 @@
+"""Confinement on Linux, without privileges: Landlock for files, seccomp for the rest."""
+
+import ctypes
+import os
+import resource
+import signal
+from pathlib import Path
+
+import psutil
+from py_landlock.prctl import set_no_new_privs
+
+from autograder.limits import MB, Limits
+from autograder.run.confine.calls import signal_only_itself, system_call_filter
+from autograder.run.confine.files import FileRules
+
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
+_SYS_PIDFD_OPEN = 434
+
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+def adopt_orphans() -> None:
+    _libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def watch_process(pid: int) -> int:
+    """A descriptor that is readable once it has ended. Not every Python has os.pidfd_open."""
+    return _libc.syscall(_SYS_PIDFD_OPEN, pid, 0)
+
+
+class Confinement:
+    """Prepared once in the fork server, and applied in each fork."""
+
+    def __init__(self, home: Path, shared: Path, secrets: list[Path], limits: Limits) -> None:
+        self._limits = limits
+        self._files = FileRules(home, shared, secrets)
+        self._filter = system_call_filter()
+
+    def apply(self, scratch: Path) -> None:
+        os.setsid()
+        _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        for limit, most in [
+            (
+                resource.RLIMIT_DATA,
+                psutil.Process().memory_info().data + self._limits.memory_mb * MB,
+            ),
+            (resource.RLIMIT_FSIZE, self._limits.file_mb * MB),
+            (resource.RLIMIT_CORE, 0),
+        ]:
+            ceiling = resource.getrlimit(limit)[1]
+            allowed = most if ceiling == resource.RLIM_INFINITY else min(most, ceiling)
+            resource.setrlimit(limit, (allowed, allowed))
+        set_no_new_privs()
+        self._files.apply(scratch)
+        _drop_capabilities()
+        if not self._files.keeps_signals_in:
+            signal_only_itself(self._filter)
+        self._filter.load()
+
+
+def _drop_capabilities() -> None:
+    """Root without them cannot raise its limits or reach past Landlock."""
+    version_3_for_self = (ctypes.c_uint32 * 2)(0x20080522, 0)
+    if _libc.capset(version_3_for_self, (ctypes.c_uint32 * 6)()):
+        raise OSError(ctypes.get_errno(), "capabilities could not be dropped")

@@ -1,0 +1,64 @@
+"""System calls that Landlock does not cover, refused through seccomp."""
+
+import errno
+import os
+import socket
+
+import pyseccomp as seccomp
+
+# Other processes, the network, and what outlives a process.
+REFUSED = """socket connect bind ptrace process_vm_readv process_vm_writev pidfd_getfd
+    io_uring_setup bpf perf_event_open userfaultfd unshare setns mount add_key request_key keyctl
+    shmget shmat shmctl msgget msgsnd msgrcv msgctl semget semop semtimedop semctl mq_open mq_unlink
+    memfd_create memfd_secret inotify_init inotify_init1 fanotify_init
+    setpriority ioprio_set sched_setscheduler sched_setparam sched_setattr"""
+# These change a file's properties or leave the process group. Copying a file and
+# starting a program make such calls in passing, so they do nothing and report success.
+IGNORED = """chmod fchmod fchmodat chown fchown lchown fchownat utime utimes futimesat utimensat
+    setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr setsid setpgid"""
+# fchmodat2, setxattrat, removexattrat and file_setattr are too new for some libseccomp to name.
+# Their numbers are the same on all architectures.
+TOO_NEW = (452, 463, 466, 469)
+SIGNALLING = "kill tgkill rt_sigqueueinfo rt_tgsigqueueinfo"
+_F_SETOWN, _F_SETOWN_EX, _FIOSETOWN, _SIOCSPGRP = 8, 15, 0x8901, 0x8902
+_FS_IOC_SETFLAGS, _FS_IOC_FSSETXATTR = 0x40086602, 0x401C5820
+_NEW_USER = 0x10000000  # a user namespace would give capabilities back
+
+
+def system_call_filter() -> seccomp.SyscallFilter:
+    rules = seccomp.SyscallFilter(seccomp.ALLOW)
+    refuse = seccomp.ERRNO(errno.EPERM)
+    for action, calls in [
+        (refuse, REFUSED.split()),
+        (seccomp.ERRNO(0), IGNORED.split()),
+        (seccomp.ERRNO(errno.ENOSYS), ["fallocate", "clone3"]),
+    ]:
+        for call in calls:
+            rules.add_rule(action, call)
+    for number in TOO_NEW:
+        rules.add_rule(seccomp.ERRNO(errno.ENOSYS), number)
+    for call in ("prlimit64", "sched_setaffinity"):
+        rules.add_rule(refuse, call, seccomp.Arg(0, seccomp.NE, 0))
+    rules.add_rule(refuse, "clone", seccomp.Arg(0, seccomp.MASKED_EQ, _NEW_USER, _NEW_USER))
+    # A pair of datagram sockets could send to any socket that has a path.
+    for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):
+        rules.add_rule(refuse, "socketpair", seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, kind))
+    _refuse_commands(rules, "ioctl", _FS_IOC_SETFLAGS, _FS_IOC_FSSETXATTR)
+    return rules
+
+
+def signal_only_itself(rules: seccomp.SyscallFilter) -> None:
+    """Before Linux 6.12, Landlock does not keep signals in."""
+    refuse = seccomp.ERRNO(errno.EPERM)
+    for call in SIGNALLING.split():
+        rules.add_rule(refuse, call, seccomp.Arg(0, seccomp.NE, os.getpid()))
+    for call in ("tkill", "pidfd_send_signal"):
+        rules.add_rule(refuse, call)
+    _refuse_commands(rules, "fcntl", _F_SETOWN, _F_SETOWN_EX)
+    _refuse_commands(rules, "ioctl", _FIOSETOWN, _SIOCSPGRP)
+
+
+def _refuse_commands(rules: seccomp.SyscallFilter, call: str, *commands: int) -> None:
+    for command in commands:
+        is_command = seccomp.Arg(1, seccomp.MASKED_EQ, 0xFFFFFFFF, command)
+        rules.add_rule(seccomp.ERRNO(errno.EPERM), call, is_command)
