@@ -23,6 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 START, WRITE, GRADE = "Get started", "Write lessons", "Grade a class"
+LESSONS = Path("~/fieldlab-lessons")
 FOR_JUPYTER = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 Assignment = Annotated[str, typer.Argument(help="For example 1-bats.")]
@@ -38,7 +39,7 @@ class Destination(StrEnum):
 @app.command(rich_help_panel=START, context_settings=FOR_JUPYTER)
 def lab(
     context: typer.Context,
-    folder: Annotated[Path, typer.Option(help="Where your copy is kept.")] = Path("~/fieldlab"),
+    folder: Annotated[Path, typer.Option(help="Where your copy is kept.")] = LESSONS,
 ) -> None:
     """Open your own copy of the lessons in JupyterLab. Your work is never overwritten."""
     from autograder.servers import open_jupyterlab

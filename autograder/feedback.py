@@ -54,7 +54,9 @@ def pack(course: CourseFolder, students: Class, pages: dict[str, Path]) -> Path:
         for standing in students.standings:
             if standing.student in pages:
                 receipt = students.receipts.get(standing.student, Receipt())
-                archive.write(pages[standing.student], _name_in_zip(standing, receipt))
+                archive.writestr(
+                    _name_in_zip(standing, receipt), pages[standing.student].read_bytes()
+                )
     return path
 
 

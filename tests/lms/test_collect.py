@@ -47,7 +47,9 @@ def test_a_download_is_recognised(course, tmp_path, lms, write, form):
     if form != "zip":
         shutil.unpack_archive(path, path := tmp_path / "outer" / "submissions")
     if form == "zipped again":
-        path = tmp_path / shutil.make_archive(tmp_path / "again", "zip", path.parent)
+        files = {str(p.relative_to(path.parent)): p for p in path.rglob("*") if p.is_file()}
+        path = tmp_path / "again.zip"
+        path.write_bytes(zip_files({name: file.read_bytes() for name, file in files.items()}))
     summary = collect(course, "1-bats", path).summary()
     assert summary[0] == f"Found 2 submissions (3 files) in a {lms.title()} download: 2 new."
     assert submitted(course) == EXPECTED
