@@ -49,6 +49,11 @@ def read_class(course: CourseFolder, assignment: str, only: str = "*") -> Class:
             standings.append(Standing(student, names[student], Status.NOT_SUBMITTED, reader.most))
     unknown = unknown_students(course.settings, assignment, receipts, handed_in)
     notes = [f"Named in fieldlab.toml, but no work found: {listing(unknown)}."] * bool(unknown)
+    if reader.undecided:
+        notes.append(
+            f"Held back until you say how late: {listing(reader.undecided)}. Add the days under "
+            f'[days_late."{assignment}"] in fieldlab.toml, as in "{reader.undecided[0]}" = 1.'
+        )
     return Class(assignment, sorted(standings, key=lambda s: s.student), receipts, notes)
 
 
@@ -69,6 +74,7 @@ class _Reader:
         self._course, self._db, self._assignment, self._plan = course, db, assignment, plan
         self._questions = {(s.name, q.cell.name): q for s in plan.sheets for q in s.questions}
         self.most = sum(question.cell.points for question in self._questions.values())
+        self.undecided: list[str] = []
         self._fingerprints = records.stored_fingerprints(db, assignment)
         self._grades, self._comments = self._rows(GRADE), self._rows(COMMENT)
 
@@ -89,6 +95,7 @@ class _Reader:
         penalty, lateness = total * late.fraction, "" if late.undecided else late.note
         if not has_deadline(course.settings, assignment) and (taken := self._nbgraders(student)):
             penalty, lateness = min(taken, total), "Handed in late."
+        self.undecided += [student] * late.undecided
         waiting = [mark.title for mark in marks if mark.score is None]
         reasons = [f"To mark: {listing(waiting)}."] * bool(waiting) + [late.note] * late.undecided
         return replace(

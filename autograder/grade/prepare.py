@@ -1,6 +1,8 @@
 """Builds the plan from the release, the source and the gradebook."""
 
+import contextlib
 import dataclasses
+from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Any
 
@@ -54,16 +56,29 @@ def make_plan(
     has_referee = any(master.has_referee for master in masters.values())
     package = release / "course" if has_referee and (release / "course").is_dir() else None
     limits = _limits(course)
+    code = [cell.source for sheet in sheets for cell in sheet.master.cells if cell.type == "code"]
     fingerprint = fingerprints.of_values(
         [(c.name, c.points, c.source) for s in sheets for c in s.master.cells if c.is_graded],
-        [c.source for s in sheets for c in s.master.cells if c.type == "code"],
+        code,
         [(sheet.name, sheet.master.has_referee) for sheet in sheets],
         [(name, fingerprints.of_file(path)) for name, path in files.items()],
-        has_referee and [fingerprints.of_folder(course.root / n) for n in ("utils", "course")],
+        has_referee and _packages(course.root, code),
         replaceable,
         {name: value for name, value in vars(limits).items() if value != getattr(Limits, name)},
     )
     return Plan(course.root, sheets, files, replaceable, package, limits, fingerprint)
+
+
+def _packages(root: Path, code: list[str]) -> list[tuple[str, str]]:
+    """utils/ and course/, without the modules that only other assignments import."""
+    paths = [path for name in ("utils", "course") for path in fingerprints.files_under(root / name)]
+    finder = ModuleFinder([str(root)])
+    with contextlib.suppress(SyntaxError):  # with magics, say, every module counts
+        for source in code:
+            finder.scan_code(compile(source, "", "exec"), finder.add_module("__main__"))
+        imported = {vars(module)["__file__"] for module in finder.modules.values()}
+        paths = [path for path in paths if path.suffix != ".py" or str(path) in imported]
+    return [(path.relative_to(root).as_posix(), fingerprints.of_file(path)) for path in paths]
 
 
 def _sheet(name: str, master: Notebook, release: Path, source: Path) -> Sheet:

@@ -36,11 +36,11 @@ def test_every_grade_arrives(bats, tmp_path, lms):
     with open_gradebook(bats) as db:
         db.execute(GRADE.update().filter_by(auto_score=None).values(manual_score=WRITTEN_MARK))
         db.commit()
-    (bats.root / "fieldlab.toml").write_text(
-        (bats.root / "fieldlab.toml").read_text()
-        + '[late]\npercent = 10\n[days_late."1-bats"]\n'
-        + "".join(f"{s.id} = {2 * s.late}\n" for s in students)
-    )
+    settings = bats.root / "fieldlab.toml"
+    settings.write_text(settings.read_text() + '[late]\npercent = 10\n[days_late."1-bats"]\n')
+    if lms == "canvas":
+        assert "Held back" in run("fieldlab", "export", BATS, "--output", output, cwd=bats.root)
+    settings.write_text(settings.read_text() + "".join(f"{s.id}={2 * s.late}\n" for s in students))
     options = ["--to", lms, "--template", template, "--output", output]
     told = run("fieldlab", "export", BATS, *options, cwd=bats.root)
 

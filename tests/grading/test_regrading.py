@@ -52,6 +52,8 @@ def test_only_changes_cause_a_regrade_and_marks_survive(bats):
     after = standings(bats)["a"]
     assert (after.status, after.score, after.marks[3].comments) == (Status.GRADED, 17, ["Good."])
 
+    (bats.root / "utils" / "next_week.py").write_text("")
+    assert grade(bats, BATS).graded == 0
     with (bats.root / "utils" / "distance.py").open("a") as module:
         module.write("# changed\n")
     assert grade(bats, BATS).graded == 2
