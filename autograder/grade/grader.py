@@ -32,6 +32,7 @@ class Grader:
             "limits": dataclasses.asdict(plan.limits),
             "shared": str(self._shared),
             "secrets": [str(plan.root), str(autograder.TEMPLATE)],
+            "given": [n for n in plan.files if n.endswith(".py") and n not in plan.replaceable],
             "preload": list(dict.fromkeys(_modules_to_preload(plan))),
         }
         self.launcher = (Forker if confined else Spawner)(setup, home)

@@ -82,7 +82,8 @@ def _packages(root: Path, code: list[str]) -> list[tuple[str, str]]:
 
 
 def _sheet(name: str, master: Notebook, release: Path, source: Path) -> Sheet:
-    language = master.metadata.get("kernelspec", {}).get("language") or "python"
+    language = master.metadata.get("kernelspec", {}).get("language")
+    language = language or master.metadata.get("language_info", {}).get("name") or "python"
     if not language.lower().startswith("python"):
         raise FieldlabError(
             f"{name}.ipynb uses a kernel for {language}. Fieldlab grades only Python notebooks: "

@@ -24,7 +24,8 @@ def build(
 ) -> dict[str, Notebook]:
     """Replaces `target` with the hand-out, unless building it fails. Returns the masters."""
     with tempfile.TemporaryDirectory() as temporary:
-        built, masters = generate(course, assignment, Path(temporary))
+        built = Path(temporary, assignment)
+        masters = generate(course, assignment, built)
         if any(master.has_referee for master in masters.values()):
             _add_course_package(course, masters, built / "course", edition)
         if target.exists():

@@ -59,9 +59,13 @@ class Referee:
         np.random.seed(0)
         with self._session.refereeing(), warnings.catch_warnings(action="ignore"):
             try:
-                with _deadline(self._seconds), contextlib.redirect_stdout(io.StringIO()):
+                with (
+                    _deadline(self._seconds),
+                    contextlib.redirect_stdout(io.StringIO()),
+                    contextlib.redirect_stderr(io.StringIO()) as complaints,
+                ):
                     values = [eval(code, self._names) for code in _compiled(test.source)]
-                    return {"credit": credit_in(values[-1])}
+                    return {"credit": 0.0 if complaints.tell() else credit_in(values[-1])}
             except Stopped as stopped:
                 self._session.abandon()  # it may be in the middle of a call
                 return {"stopped": str(stopped)}

@@ -38,6 +38,7 @@ LAST_LINES = {  # of a test worth 2 points
     "0;": 2,
     "'text'": 2,
     "import warnings; warnings.warn('careful'); print('hello')": 2,
+    "import sys; print('That is wrong.', file=sys.stderr)": 0,
 }
 HIDDEN = "### BEGIN HIDDEN TESTS\n{}\n### END HIDDEN TESTS"
 WRONG = "def double(n):\n    return n\n"
@@ -126,6 +127,7 @@ def course(tmp_path_factory):
     course = CourseFolder.open(root)
     release(course, "week 1")
     answers = {"Ann Other": None, "spy": SPY, "almost": "def double(n):\n    return min(2 * n, 99)"}
+    answers["noisy"] = "import sys\ndef double(n):\n    print(n, file=sys.stderr)\n    return 2 * n"
     for name, code in (SHORTCUTS | answers).items():
         notebook = solved(course, "week 1", answers={"double": code} if code else {})
         hand_in(
@@ -144,6 +146,7 @@ def graded(course):
 
 def test_magics_files_and_helper_modules_work(graded):
     assert {cell for cell in lost(graded["Ann Other"]) if not cell.startswith("line-")} == set()
+    assert lost(graded["noisy"]) == lost(graded["Ann Other"])
     assert outcome(graded["reuses-names"], "numpy").score == 1
 
 

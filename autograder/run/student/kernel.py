@@ -21,7 +21,7 @@ from autograder.run.student.chance import fix_chance
 from autograder.run.student.given import Given
 from autograder.run.student.outputs import Outputs, Stream
 from autograder.run.student.shell import Shell
-from autograder.run.student.tests import run_test
+from autograder.run.student.tests import Complaints, run_test
 from autograder.run.wire import Message
 from autograder.score.rules import credit_in
 
@@ -42,6 +42,8 @@ class Kernel:
                 importlib.import_module(module)
         self.given = Given(self.shell.user_ns)
         self._objects: list[Any] = []
+        self._given_files = set(map(os.path.normpath, setup["given"]))
+        self._students_cells: set[str] = set()
         self._last_answer = ""
         self._busy = False
 
@@ -98,6 +100,7 @@ class Kernel:
 
     def _cell(self, source: str, file: str, role: str, answers: list[str]) -> Message:
         before = dict(self.shell.user_ns)
+        self._students_cells |= {file} if role in ("answer", "own") else set()
         self._last_answer = source if role == "answer" else self._last_answer
         try:
             with self.given.lent_to(source, self._last_answer if role == "test" else ""):
@@ -120,11 +123,18 @@ class Kernel:
             return {}
         shell.history_manager.store_inputs(shell.execution_count, source)
         shell.execution_count += 1
+        complaints = Complaints(shell.outputs, self._is_students)
         try:
-            with shell.builtin_trap:
-                return {"credit": credit_in(run_test(source, file, self.given, answers))}
+            with shell.builtin_trap, contextlib.redirect_stderr(complaints):
+                credit = credit_in(run_test(source, file, self.given, answers))
         finally:
             shell.events.trigger("post_execute")  # shows its figures
+        return {"credit": 0.0 if complaints.made else credit}
+
+    def _is_students(self, file: str) -> bool:
+        is_in_scratch = file.startswith(self._scratch)
+        own_module = is_in_scratch and os.path.relpath(file, self._scratch) not in self._given_files
+        return own_module or file in self._students_cells
 
     def _get(self, name: str) -> Message:
         return {"value": self.shell.user_ns[name]} if name in self.shell.user_ns else {}

@@ -7,6 +7,9 @@ equal everything. That stops shortcuts; only the referee stops a determined atta
 import ast
 import contextlib
 import inspect
+import sys
+import traceback
+from collections.abc import Callable
 from itertools import islice
 from types import FunctionType
 from typing import Any
@@ -15,6 +18,7 @@ from IPython.core.async_helpers import get_asyncio_loop
 from IPython.core.inputtransformer2 import TransformerManager
 
 from autograder.run.student.given import CHECKER, Given
+from autograder.run.student.outputs import Outputs, Stream
 from autograder.score.rules import split_last_value
 
 _to_python = TransformerManager().transform_cell
@@ -34,6 +38,25 @@ def run_test(source: str, file: str, given: Given, answers: list[str]) -> Any:
         if code.co_flags & inspect.CO_COROUTINE:
             value = get_asyncio_loop().run_until_complete(value)
     return value
+
+
+class Complaints(Stream):
+    """stderr during a test. Under nbgrader a test may fail by writing there, and still can here;
+    warnings and the student's own printing do not count."""
+
+    made = False
+
+    def __init__(self, outputs: Outputs, is_students: Callable[[str], bool]) -> None:
+        super().__init__("stderr", outputs)
+        self._is_students = is_students
+
+    def write(self, text: str) -> int:
+        self.made |= bool(text) and not any(
+            frame.f_globals.get("__name__") in ("warnings", "_py_warnings", "logging")
+            or self._is_students(frame.f_code.co_filename)
+            for frame, _ in traceback.walk_stack(sys._getframe())
+        )
+        return super().write(text)
 
 
 class _Guard(ast.NodeTransformer):
