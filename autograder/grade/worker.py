@@ -20,10 +20,14 @@ def work(jobs: IO[bytes], results: IO[bytes]) -> None:
     grader = Grader(plan, confined, home)
     waiting: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
+    leaving = threading.Lock()
+
     def leave() -> None:
+        leaving.acquire()  # for good: the other thread must not exit halfway through this
         try:
+            gone = home.rename(f"{home}-gone") if confined else home  # so that no restart succeeds
             grader.launcher.signal(kill=True)
-            shutil.rmtree(home, ignore_errors=True)
+            shutil.rmtree(gone, ignore_errors=True)
         finally:
             os._exit(0)
 

@@ -1,5 +1,6 @@
 """Settle on one piece for each answer cell."""
 
+from collections import Counter
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
@@ -125,6 +126,39 @@ def find_answers_elsewhere(draft: Draft) -> None:
             _adopt(draft, best, slot, claims.get(slot, [None])[0])
             if len({text.squeeze(piece.source) for piece in found}) > 1:
                 draft.note("Several cells could be the answer {}; the closest match counts.", slot)
+
+
+def find_answers_in_other_answers(draft: Draft) -> None:
+    """One cell holds several answers, and the cells meant for the others are blank."""
+    claims = draft.claims()
+    unanswered = [slot for slot in _unanswered(draft) if draft.wanted[slot]]
+    hosts = [claims[slot][0] for slot in draft.answer_slots if slot in claims] if unanswered else []
+    asked = Counter(name for names in draft.wanted.values() for name in names)
+    for slot in unanswered:
+        wanted = draft.wanted[slot]
+        found = [
+            p for p in hosts if p.slot != slot and p.cell.type == "code" and draft.defines(p, slot)
+        ]
+        # A name that two questions share, or that the host's scaffolding sets, is no stray answer.
+        if not found or any(asked[name] > 1 for name in wanted):
+            continue
+        host = found[-1]
+        if wanted & text.names(draft.released[host.slot or 0].source).bound:
+            continue
+        parts = [part for part in text.statements(host.source) if _serves(part, wanted, asked)]
+        piece = Piece(replace(host.cell, metadata={}), "\n".join(parts))
+        if draft.defines(piece, slot):
+            draft.pieces.append(piece)
+            _adopt(draft, piece, slot, claims.get(slot, [None])[0])
+
+
+def _serves(statement: str, wanted: frozenset[str], asked: Counter[str]) -> bool:
+    """It defines the answer, or a tool that is nobody else's, and may safely run twice."""
+    bound, used = text.names(statement)
+    is_function = "".join(text.code_lines(statement)[:1]).startswith(("def ", "class ", "@"))
+    if bound & wanted:
+        return is_function or not bound & used
+    return text.is_import(statement) or (is_function and asked.keys().isdisjoint(bound))
 
 
 def _adopt(draft: Draft, piece: Piece, slot: int, stub: Piece | None) -> None:

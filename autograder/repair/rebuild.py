@@ -14,6 +14,7 @@ STEPS = [
     answers.merge_copies,
     answers.find_answers_nearby,
     answers.find_answers_elsewhere,
+    answers.find_answers_in_other_answers,
     answers.report_answers,
     place.discard_leftovers,
 ]

@@ -38,6 +38,7 @@ class Scorer:
         """What each code cell did, by its position."""
         self._session.next_notebook()
         referee = Referee(self._session, sheet.master, self._limits.cell_seconds)
+        known = cells + sheet.released.cells  # the stubs name what an answer should have defined
         ran, skipped = {}, _skippable(cells)
         for position, cell in enumerate(cells):
             if cell.type != "code" or position in skipped:
@@ -51,7 +52,7 @@ class Scorer:
                 request = {"source": source, "file": cell_file(position), "role": _role(cell)}
                 reply = self._session.run_cell(request | {"answers": sheet.answer_names})
                 reply.pop("feedback", None)  # only the referee's words reach a student unchecked
-            ran[position] = Ran(reply, self._own_error(reply, cell, cells))
+            ran[position] = Ran(reply, self._own_error(reply, cell, known))
         return ran
 
     def _own_error(self, reply: Message, cell: Cell, cells: list[Cell]) -> OwnError | None:

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import json
+import os
 import signal
 import sqlite3
 import subprocess
@@ -129,7 +130,8 @@ def test_an_interrupted_run_leaves_nothing_behind_and_is_continued(bats, stop):
     (bats.root / "fieldlab.toml").write_text("")
     for number in range(16):
         hand_in(bats, f"s{number:02}", solved(bats, own={"setup": "import time; time.sleep(0.2)"}))
-    process = psutil.Popen(GRADE, cwd=bats.root)
+    (temporary := bats.root.parent / "temporary").mkdir()
+    process = psutil.Popen(GRADE, cwd=bats.root, env=os.environ | {"TMPDIR": str(temporary)})
     while count_results(bats) < 2:
         assert process.poll() is None
         time.sleep(0.02)
@@ -140,6 +142,7 @@ def test_an_interrupted_run_leaves_nothing_behind_and_is_continued(bats, stop):
     while any(is_alive(child) for child in started):
         assert time.monotonic() < deadline
         time.sleep(0.05)
+    assert list(temporary.iterdir()) == []
     done = count_results(bats)
     assert 2 <= done < 16
     assert grade(CourseFolder.open(bats.root), BATS).unchanged == done
