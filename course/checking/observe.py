@@ -4,6 +4,7 @@ import contextlib
 import copy
 import dis
 import io
+import itertools
 import pkgutil
 import sys
 import traceback
@@ -17,14 +18,22 @@ from course.checking.compare import plain, same
 Function = Callable[..., Any]
 
 
+class _TooManyCalls(BaseException):
+    """Passes through an answer's own `except Exception`."""
+
+
 def observe(
     function: Function,
     cases: Sequence[Sequence[Any]],
     forbidden: Sequence[str] = (),
     probe: str = "",
     helpers: dict[str, Function] | None = None,
+    most_calls: int = 0,
 ) -> dict[str, Any]:
-    """`helpers` stand in for the student's earlier answers while the function runs."""
+    """`helpers` stand in for the student's earlier answers while the function runs.
+
+    With `most_calls`, raises TimeoutError once one case has made more calls than that.
+    """
     home = getattr(function, "__globals__", {})
     call = pkgutil.resolve_name(probe) if probe else lambda function, *args: function(*args)
     outcomes, changed, libraries = [], set(), set[str]()
@@ -37,8 +46,10 @@ def observe(
             arguments = copy.deepcopy(case)
             try:
                 # Watching every call is slow, so one case is enough.
-                with _watching(forbidden if case is cases[-1] else (), libraries):
+                with _watching(forbidden if case is cases[-1] else (), libraries, most_calls):
                     outcomes.append({"value": plain(call(function, *arguments))})
+            except _TooManyCalls:
+                raise TimeoutError from None
             except (Exception, SystemExit) as error:
                 outcomes.append({"error": _locate(error, home)})
             pairs = enumerate(zip(map(plain, arguments), map(plain, case), strict=True))
@@ -85,16 +96,20 @@ def _replaced(home: dict[str, Any], helpers: dict[str, Function]) -> Iterator[No
 
 
 @contextlib.contextmanager
-def _watching(forbidden: Sequence[str], used: set[str]) -> Iterator[None]:
+def _watching(forbidden: Sequence[str], used: set[str], most_calls: int) -> Iterator[None]:
     """Notes calls into a forbidden package ("sklearn") or function ("numpy.polyfit")."""
+
+    calls = itertools.count(1)
 
     def notice(frame: FrameType, event: str, _: Any) -> None:
         if event == "call":
+            if next(calls) == most_calls:
+                raise _TooManyCalls
             package = str(frame.f_globals.get("__name__")).partition(".")[0]
             used.update({package, f"{package}.{frame.f_code.co_name}"}.intersection(forbidden))
 
     before = sys.getprofile()
-    sys.setprofile(notice if forbidden else before)
+    sys.setprofile(notice if forbidden or most_calls else before)
     try:
         yield
     finally:

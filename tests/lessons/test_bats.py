@@ -1,5 +1,7 @@
 """The bats lesson: references against independent libraries, and the facts in its text."""
 
+import contextlib
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -13,6 +15,7 @@ from course.neighbours import classes_for_every_k
 from utils.accuracy import accuracy, evaluate, split, two_labellings
 from utils.distance import euclidean_distances, points
 from utils.generators.bats import RANGES
+from utils.tasks import WrongAnswer
 from utils.vote import election, has_clear_winner, predict_species, vote
 
 quick = settings(derandomize=True, max_examples=40, deadline=None, database=None)
@@ -61,3 +64,17 @@ def test_the_answers_follow_from_the_data():
     assert {predict_species(*training, bats.NEW_BAT, k) for k in (3, 25)} == {"Blasius's"}
     assert [round(evaluate(*training, *test, k), 3) for k in (3, 25)] == [0.840, 0.888]
     assert evaluate(*training, *training, 1) == 1
+
+
+@pytest.mark.parametrize(
+    ("step", "passes"),
+    [("return -np.linalg.norm(X - x, axis=1)", True), ("while True: np.sum(X)", False)],
+)
+def test_an_answer_is_also_tried_with_the_students_own_helper(step, passes):
+    """Taking the farthest is right with negated distances, and a named mistake with ours."""
+    (farthest,) = [m for m in vote.describe()["mistakes"] if m["name"] == "farthest neighbours"]
+    names = {"np": np}
+    exec(f"def euclidean_distances(X, x):\n    {step}\n{farthest['source']}", names)
+    expected = contextlib.nullcontext() if passes else pytest.raises(WrongAnswer, match="farthest")
+    with expected:
+        vote.grade(names["predict_species"])

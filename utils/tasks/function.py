@@ -1,5 +1,6 @@
 """A task whose answer is a function."""
 
+import contextlib
 import functools
 import inspect
 import zlib
@@ -16,6 +17,7 @@ from utils.tasks.failure import WrongAnswer
 from utils.tasks.sources import as_answer, common_slips
 
 F = TypeVar("F", bound=Function)
+MOST_CALLS = 200_000  # for one input; right answers make a few thousand
 Cases = Sequence[tuple[Any, ...]]
 
 
@@ -58,8 +60,12 @@ class Task:
         # Our earlier answers stand in for theirs, so that no mistake is charged twice.
         seen = apply(observe, *arguments, {t.name: t.reference for t in self._earlier()})
         verdict = judge(task, seen)
-        if verdict.passed or (self.uses and judge(task, apply(observe, *arguments)).passed):
+        if verdict.passed:
             return
+        # It may be right together with their own earlier answers, or loop for ever with them.
+        with contextlib.suppress(TimeoutError):
+            if self.uses and judge(task, apply(observe, *arguments, None, MOST_CALLS)).passed:
+                return
         raise WrongAnswer(verdict, _signatures(seen))
 
     def describe(self) -> Data:
