@@ -17,7 +17,7 @@ from utils.tasks.failure import WrongAnswer
 from utils.tasks.sources import as_answer, common_slips
 
 F = TypeVar("F", bound=Function)
-MOST_CALLS = 200_000  # for one input; right answers make a few thousand
+MOST_CALLS = 200_000  # for one input; right answers make a few hundred
 Cases = Sequence[tuple[Any, ...]]
 
 
