@@ -49,7 +49,7 @@ def smallest(labels: Array) -> np.intp:
 )
 def largest(labels: Array) -> int:
     counts = np.bincount(labels)
-    return np.flatnonzero(counts == counts.max())[-1]
+    return int(np.flatnonzero(counts == counts.max())[-1])
 
 
 @tie_break.mistake(
