@@ -68,7 +68,7 @@ def test_the_answers_follow_from_the_data():
 
 @pytest.mark.parametrize(
     ("step", "passes"),
-    [("return -np.linalg.norm(X - x, axis=1)", True), ("while True: np.sum(X)", False)],
+    [("return -np.linalg.norm(X - x, axis=1)", True), ("while True: (lambda: X)()", False)],
 )
 def test_an_answer_is_also_tried_with_the_students_own_helper(step, passes):
     """Taking the farthest is right with negated distances, and a named mistake with ours."""
