@@ -1,7 +1,7 @@
 """The `fieldlab` command. Each command imports what it needs, so that --help is quick."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from itertools import count
 from pathlib import Path
@@ -10,14 +10,15 @@ from urllib.parse import quote
 
 import typer
 
+from autograder import __version__
 from autograder.errors import FieldlabError
-from autograder.wording import plural, printable
+from autograder.support.terminal import plural, printable, quoted
 
 if TYPE_CHECKING:
-    from autograder.folder import CourseFolder
+    from autograder.hand_back.totals import ClassTotals
+    from autograder.model.folder import CourseFolder
 
 app = typer.Typer(
-    help="A first machine-learning course, and its autograder.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -36,14 +37,30 @@ class Destination(StrEnum):
     MOODLE = "moodle"
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"fieldlab {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show it and exit."),
+    ] = False,
+) -> None:
+    """A first machine-learning course, and its autograder."""
+
+
 @app.command(rich_help_panel=START, context_settings=FOR_JUPYTER)
 def lab(
     context: typer.Context,
     folder: Annotated[Path, typer.Option(help="Where your copy is kept.")] = LESSONS,
 ) -> None:
     """Open your own copy of the lessons in JupyterLab. Your work is never overwritten."""
-    from autograder.servers import open_jupyterlab
-    from autograder.servers.practice import make_copy
+    from autograder.jupyter.practice import make_copy
+    from autograder.jupyter.server import open_jupyterlab
 
     folder = folder.expanduser().resolve()
     is_new = not folder.exists()
@@ -66,18 +83,22 @@ def demo(
 
 
 @app.command(rich_help_panel=START)
-def init(folder: Path) -> None:
+def init(
+    folder: Path,
+    empty: Annotated[bool, typer.Option("--empty", help="Without the lessons.")] = False,
+) -> None:
     """Make a course folder with the five lessons, for you to teach and edit."""
-    from autograder import scaffold
+    from autograder.authoring import scaffold
 
-    scaffold.init(folder)
-    _say([f"Made {folder}. Next: change to it and run `fieldlab release`."])
+    scaffold.init(folder, empty)
+    step = "new NAME" if empty else "release"
+    _say([f"Made {folder}. Next: change to it and run `fieldlab {step}`."])
 
 
 @app.command(rich_help_panel=WRITE)
 def new(name: str) -> None:
     """Add an assignment with one worked task of each kind."""
-    from autograder import scaffold
+    from autograder.authoring import scaffold
 
     _say(f"Wrote {_near(path)}" for path in scaffold.new(_course(), name))
     _say([f"Change them with `fieldlab edit`, then run `fieldlab audit {name}`."])
@@ -86,7 +107,7 @@ def new(name: str) -> None:
 @app.command(rich_help_panel=WRITE, context_settings=FOR_JUPYTER)
 def edit(context: typer.Context) -> None:
     """Open the course folder in JupyterLab, with `course` and `utils` importable."""
-    from autograder.servers import open_jupyterlab
+    from autograder.jupyter.server import open_jupyterlab
 
     open_jupyterlab(_course().root, "/lab", context.args, as_instructor=True)
 
@@ -96,14 +117,14 @@ def audit(assignment: AnyAssignment = None) -> None:
     """Test the tests, and look for leaked answers. Exits with 1 on a finding."""
     course = _course()
     names = _chosen(course, assignment)
-    from autograder.audit import audit
+    from autograder.authoring.audit import audit
 
-    failed = False
-    for name in names:
+    def audit_one(name: str) -> bool:
         result = audit(course, name)
         _say(result.summary())
-        failed |= bool(result.findings)
-    raise typer.Exit(int(failed))
+        return not result.findings
+
+    _for_each(names, audit_one)
 
 
 @app.command(rich_help_panel=WRITE)
@@ -112,12 +133,29 @@ def release(
     zipped: Annotated[bool, typer.Option("--zip", help="Also pack a hand-out.")] = False,
 ) -> None:
     """Build what students get, in release/."""
-    from autograder.release import release
+    from autograder.authoring.release import contents, release, solution_faults
 
     course = _course()
-    for name in _chosen(course, assignment):
-        notes = release(course, name, zipped)
-        _say([f"Released {name}: {_near(course.path('release', name))}{'.zip' * zipped}", *notes])
+
+    def release_one(name: str) -> bool:
+        notes, folder = release(course, name, zipped), _near(course.path("release", name))
+        _say([f"Released {name}: {folder}{'.zip' if zipped else ''}", *contents(course, name)])
+        _say([*notes, *solution_faults(course, name)])
+        return True
+
+    _for_each(_chosen(course, assignment), release_one)
+
+
+@app.command(rich_help_panel=WRITE)
+def upgrade(
+    lessons: Annotated[
+        list[str] | None, typer.Argument(help="These only, even if handed out or missing.")
+    ] = None,
+) -> None:
+    """Bring newer versions of the shipped lessons that you have not edited."""
+    from autograder.authoring.upgrade.lessons import upgrade
+
+    _say(upgrade(_course(), [Path(name).name for name in lessons or []]))
 
 
 @app.command(rich_help_panel=GRADE)
@@ -142,25 +180,31 @@ def grade(
     ] = False,
 ) -> None:
     """Repair, run and score the work in submitted/."""
+    from autograder.authoring.release import refresh
     from autograder.grade.assignment import grade
 
     course = _course()
     name = course.assignment(assignment)
-    _say(grade(course, name, force, confined=not unconfined).summary())
+    with course.lock:
+        if course.students(name):
+            _say(refresh(course, name))
+        _say(grade(course, name, force, confined=not unconfined).summary())
+    name = quoted(name)
     _say([f"Next: `fieldlab mark {name}` for written answers, or `fieldlab report {name}`."])
 
 
 @app.command(rich_help_panel=GRADE, context_settings=FOR_JUPYTER)
 def mark(context: typer.Context, assignment: Assignment) -> None:
     """Mark the written answers in Formgrader."""
-    from autograder.servers import open_jupyterlab
-    from autograder.standings import read_class
+    from autograder.jupyter.server import open_jupyterlab
 
     course = _course()
-    students = read_class(course, course.assignment(assignment))
-    notebooks = {m.outcome.notebook for standing in students.standings for m in standing.marks}
+    students = _totals(course, assignment)
+    notebooks = {m.outcome.notebook for total in students.totals for m in total.marks}
     if not notebooks:
-        raise FieldlabError(f"Nothing to mark yet: run `fieldlab grade {students.assignment}`.")
+        raise FieldlabError(
+            f"Nothing to mark yet: run `fieldlab grade {quoted(students.assignment)}`."
+        )
     _say(students.summary())
     parts = [students.assignment, *(notebooks if len(notebooks) == 1 else [])]
     page = "/formgrader/gradebook/" + "/".join(map(quote, parts))
@@ -173,11 +217,10 @@ def feedback(
     zipped: Annotated[bool, typer.Option("--zip", help="Also pack the pages for the LMS.")] = False,
 ) -> None:
     """Write a page for each student, in feedback/."""
-    from autograder.feedback import pack, write_feedback
-    from autograder.standings import read_class
+    from autograder.hand_back.feedback import pack, write_feedback
 
     course = _course()
-    students = read_class(course, course.assignment(assignment))
+    students = _totals(course, assignment)
     pages = write_feedback(course, students)
     where = pack(course, students, pages) if zipped else Path(course.layout.feedback_directory)
     _say([*students.summary(), f"Wrote {plural(len(pages), 'page')}: {_near(where)}"])
@@ -186,12 +229,11 @@ def feedback(
 @app.command(rich_help_panel=GRADE)
 def report(assignment: Assignment) -> None:
     """Write the class report, and the feedback pages that it links to."""
-    from autograder.feedback import write_feedback
-    from autograder.report import write_report
-    from autograder.standings import read_class
+    from autograder.hand_back.feedback import write_feedback
+    from autograder.hand_back.report import write_report
 
     course = _course()
-    students = read_class(course, course.assignment(assignment))
+    students = _totals(course, assignment)
     path = write_report(course, students, write_feedback(course, students))
     _say([*students.summary(), f"Class report: {path.as_uri()}"])
 
@@ -205,21 +247,42 @@ def export(
     column: Annotated[str | None, typer.Option(help="The template's column for the grade.")] = None,
 ) -> None:
     """Write the grades for a spreadsheet, Canvas or Moodle."""
-    from autograder.export import export
-    from autograder.standings import read_class
+    from autograder.hand_back.export import export
 
     course = _course()
-    students = read_class(course, course.assignment(assignment))
-    lines = export(
-        course, students.assignment, students.standings, to.value, template, output, column
-    )
+    students = _totals(course, assignment)
+    lines = export(course, students.assignment, students.totals, to.value, template, output, column)
     _say([*lines, *students.notes])
 
 
 def _course() -> "CourseFolder":
-    from autograder.folder import CourseFolder
+    from autograder.authoring.upgrade.migration import migrate
+    from autograder.model.folder import CourseFolder
 
-    return CourseFolder.open(Path.cwd())
+    course = CourseFolder.open(Path.cwd())
+    _say(migrate(course))
+    return course
+
+
+def _totals(course: "CourseFolder", assignment: str) -> "ClassTotals":
+    from autograder.grade.assignment import regrade_after_upgrade
+    from autograder.hand_back.totals import read_totals
+
+    name = course.assignment(assignment)
+    _say(regrade_after_upgrade(course, name))
+    return read_totals(course, name)
+
+
+def _for_each(names: list[str], step: Callable[[str], bool]) -> None:
+    """One assignment's fault does not stop the others. `step` says whether all is well."""
+    is_well = True
+    for name in names:
+        try:
+            is_well &= step(name)
+        except FieldlabError as error:
+            is_well = False
+            typer.echo(str(error) if name in str(error) else f"{name}: {error}", err=True)
+    raise typer.Exit(0 if is_well else 1)
 
 
 def _chosen(course: "CourseFolder", assignment: str | None) -> list[str]:

@@ -7,3 +7,7 @@ class FieldlabError(Exception):
 
 class CannotGrade(Exception):
     """One submission gets no score, for the reason in the message. The others carry on."""
+
+
+class MachineFault(Exception):
+    """Something other than the student's work went wrong, so another try may go better."""

@@ -5,15 +5,18 @@ renamed notebooks, given 0 for missing ones and failed on damaged ones. So the t
 are taken over whole, but only under a configuration that asks for it.
 """
 
+import fnmatch
 from collections.abc import Callable
-from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any
 
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
+from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
+from autograder.authoring.upgrade.migration import migrate
 from autograder.errors import FieldlabError
-from autograder.folder import CourseFolder
+from autograder.model.folder import CourseFolder, sqlite_url
 
 Command = Callable[[CourseFolder, str, Any], list[str]]
 
@@ -21,7 +24,13 @@ Command = Callable[[CourseFolder, str, Any], list[str]]
 def take_over(config: Config) -> None:
     """Call this in nbgrader_config.py."""
     config.Fieldlab.enabled = True
-    config.HTMLExporter.preprocessors = ["autograder.servers.model_answers.ShowModelAnswers"]
+    _escape_the_default_gradebook()
+    config.HTMLExporter.preprocessors = ["autograder.mark.model_answers.ShowModelAnswers"]
+
+
+def _escape_the_default_gradebook() -> None:
+    """So that Formgrader finds the same file as we do, whatever the folder is called."""
+    CourseDirectory._db_url_default.func = lambda layout: sqlite_url(Path(layout.root))
 
 
 def _replaces(converter: Any) -> Callable[[Command], Command]:
@@ -36,7 +45,10 @@ def _replaces(converter: Any) -> Callable[[Command], Command]:
                 self.coursedir.assignment_id,
             )
             try:
-                matching = [name for name in course.assignments() if fnmatchcase(name, pattern)]
+                for line in migrate(course):
+                    self.log.warning("%s", line)
+                known = course.assignments()
+                matching = [pattern] if pattern in known else fnmatch.filter(known, pattern)
                 for assignment in matching or [course.assignment(pattern)]:
                     for line in command(course, assignment, self):
                         self.log.info("%s", line)
@@ -53,16 +65,34 @@ def _replaces(converter: Any) -> Callable[[Command], Command]:
 
 @_replaces(GenerateAssignment)
 def _release(course: CourseFolder, assignment: str, converter: Any) -> list[str]:
-    from autograder.release import release
+    from autograder.authoring.release import contents, release, require_same_notebooks
 
-    return [*release(course, assignment), f"Released {assignment}."]
+    names = [path.stem for path in course.source_notebooks(assignment)]
+    named = set(fnmatch.filter(names, pattern := course.layout.notebook_id))
+    folder = course.path("release", assignment)
+    if not named:
+        raise FieldlabError(
+            f"{assignment} has no notebook {pattern!r}. It has: {', '.join(names)}."
+        )
+    is_there = (
+        folder.exists() if pattern == "*" else all((folder / f"{n}.ipynb").exists() for n in named)
+    )
+    if is_there and not converter.force:
+        return [f"Left {folder} as it is: pass --force to replace it."]
+    if pattern != "*":  # an assignment is released whole, which must bring no surprise
+        require_same_notebooks(course, assignment, but=named)
+    return [*release(course, assignment), f"Released {assignment}.", *contents(course, assignment)]
 
 
 @_replaces(Autograde)
 def _grade(course: CourseFolder, assignment: str, converter: Any) -> list[str]:
+    from autograder.authoring.release import refresh
     from autograder.grade.assignment import grade
 
-    run = grade(course, assignment, converter.force, only=course.layout.student_id)
+    with course.lock:
+        notes = refresh(course, assignment)
+        run = grade(course, assignment, converter.force, only=course.layout.student_id)
+    run.notes[:0] = notes
     if run.failed:
         raise FieldlabError("\n".join(run.summary()))
     return run.summary()
@@ -70,9 +100,11 @@ def _grade(course: CourseFolder, assignment: str, converter: Any) -> list[str]:
 
 @_replaces(GenerateFeedback)
 def _feedback(course: CourseFolder, assignment: str, converter: Any) -> list[str]:
-    from autograder.feedback import write_feedback
-    from autograder.standings import read_class
+    from autograder.grade.assignment import regrade_after_upgrade
+    from autograder.hand_back.feedback import write_feedback
+    from autograder.hand_back.totals import read_totals
 
-    students = read_class(course, assignment, only=course.layout.student_id)
+    notes = regrade_after_upgrade(course, assignment)
+    students = read_totals(course, assignment, only=course.layout.student_id)
     write_feedback(course, students)
-    return students.summary()
+    return notes + students.summary()

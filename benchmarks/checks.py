@@ -12,8 +12,8 @@ from unittest.mock import patch
 import numpy as np
 
 import utils
-from autograder.cells import read_notebook
-from autograder.release import build
+from autograder.authoring.release import build
+from autograder.model.cells import read_notebook
 from benchmarks.timing import header, new_course, row
 from course.checking import visible
 
@@ -22,16 +22,17 @@ def measure(folder: Path) -> Iterator[str]:
     course = new_course(folder)
     yield from header("Visible checks", "Answers", "Median", "Slowest", "Slowest, 10x the examples")
     for assignment in course.assignments():
-        build(course, assignment, folder / "built", "practice")
+        built = folder / "built" / assignment
+        build(course, assignment, built, "practice")
         visible.recorded_tasks.cache_clear()
-        with patch.object(visible, "RECORDED", folder / "built" / "course" / "checks.json"):
+        with patch.object(visible, "RECORDED", built / "course" / "checks.json"):
             source = next(course.path("source", assignment).glob("*.ipynb"))
             usual = list(_milliseconds(source))
             for task in visible.recorded_tasks().values():
-                if task["kind"] == "function":
+                if "cases" in task:
                     task["cases"], task["right"] = task["cases"] * 10, task["right"] * 10
                     for mistake in task["mistakes"]:
-                        mistake["outcomes"] *= 10
+                        mistake["attempts"] *= 10
             times = statistics.median(usual), max(usual), max(_milliseconds(source))
         yield row(assignment, len(usual), *(f"{time:.1f} ms" for time in times))
 

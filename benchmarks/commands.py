@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from autograder.authoring.release import release
 from autograder.demo.cycle import simulate_marking
 from autograder.demo.downloads import write_canvas_gradebook, write_canvas_zip
 from autograder.demo.students import simulate
-from autograder.folder import CourseFolder
-from autograder.release import release
+from autograder.model.folder import CourseFolder
 from benchmarks.timing import header, new_course, row, timed
 from tests.support.browser import chromium, server
 from tests.support.courses import BATS, PLAIN_CONFIG, activated, copy_course
@@ -48,7 +48,7 @@ def _without_a_class(folder: Path) -> Iterator[str]:
     ]:
         runs = [
             timed("fieldlab", *command.split(), cwd=ours)
-            for _ in range(1 + 4 * (command == "--help"))
+            for _ in range(5 if command == "--help" else 1)
         ]
         beside = timed("nbgrader", *rival.split(), cwd=theirs) if rival else ""
         yield row(

@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from autograder.authoring.release import release
 from autograder.demo.students import simulate
-from autograder.folder import CourseFolder
-from autograder.release import release
+from autograder.model.folder import CourseFolder
 from benchmarks.timing import header, new_course, row, seconds_per_student, timed
 from tests.support.courses import (
     NBGRADER_SAMPLES,
@@ -61,5 +61,8 @@ def _compare(ours: CourseFolder, assignment: str, plain_config: str | None) -> I
         ratio = each * len(students) / timing.seconds
         yield row(assignment, command, len(students), timing, f"{each:.2f} s", f"{ratio:.0f}x")
     expected = automatic_scores(theirs, assignment)
-    if differing := expected.items() - automatic_scores(ours, assignment).items():
+    found = automatic_scores(ours, assignment)
+    # A blank answer beside prose of the student's is 0 there, and for a person here.
+    held = {(key, 0) for key, score in found.items() if score is None}
+    if differing := expected.items() - found.items() - held:
         raise RuntimeError(f"nbgrader scored these differently: {differing}")

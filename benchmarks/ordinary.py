@@ -9,14 +9,14 @@ from typing import Any
 import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
+from course.drawing.explorer import Explorer
+from course.drawing.figures import COLOURS, scatter_classes
+from course.drawing.marks import Label, Line, Mark, Points, Regions
 from IPython.display import display
 from matplotlib.axes import Axes
 from sklearn.neighbors import KNeighborsClassifier
 
 from course import bats
-from course.drawing.explorer import Explorer
-from course.drawing.figures import COLOURS, scatter_classes
-from course.drawing.marks import Label, Line, Mark, Points, Regions
 from course.neighbours import grid_over, k_slider
 
 _shown: list[Explorer] = []

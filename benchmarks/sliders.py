@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from autograder import TEMPLATE
-from autograder.cells import Cell, Notebook, notebook_json, read_notebook
-from autograder.folder import CourseFolder
-from autograder.release import build
+from autograder.authoring.release import build
+from autograder.model.cells import Cell, Notebook, notebook_json, read_notebook
+from autograder.model.folder import CourseFolder
 from benchmarks.timing import header, new_course, row
 from tests.support.browser import LabNotebook, chromium, jupyterlab
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import psutil
 
-from autograder import scaffold
-from autograder.folder import CourseFolder
+from autograder.authoring import scaffold
+from autograder.model.folder import CourseFolder
 from tests.support.courses import activated
 
 STALLED = 25  # seconds: nbgrader now and then waits out its 30 s timeout on a slider

@@ -79,7 +79,7 @@ def plot_flowers() -> None:
     figure, (sepals, petals) = new_figure(4.3, 4.3, height=3.6)
     _draw_flowers(sepals, *load_flowers(), first=0)
     _draw_flowers(petals, *load_flowers(), first=2)
-    sepals.get_legend().remove()  # type: ignore[union-attr]
+    sepals.get_legend().remove()
     show(
         figure,
         "Width against length, for sepals and for petals. Setosa stands apart in both. Versicolor "

@@ -1,8 +1,8 @@
 import pytest
 
-from autograder import scaffold
-from autograder.folder import CourseFolder
-from autograder.release import release
+from autograder.authoring import scaffold
+from autograder.authoring.release import release
+from autograder.model.folder import CourseFolder
 from tests.support.courses import BATS, copy_course
 
 

@@ -28,6 +28,9 @@ numerical = Choice(
     },
     spellings={
         "fur color": "fur colour",
+        "fur": "fur colour",
+        "colour": "fur colour",
+        "color": "fur colour",
         "frequency": "echolocation frequency",
         "forearm": "forearm length",
         "mass": "body mass",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from autograder.collect.summary import Collected
-    from autograder.folder import CourseFolder
+    from autograder.model.folder import CourseFolder
 
 
 def collect(

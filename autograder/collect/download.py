@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from autograder.errors import FieldlabError
-from autograder.repair.unpack import ZIP_ERRORS, is_link, read_member
+from autograder.support.archives import ZIP_ERRORS, is_link, read_member
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,22 @@ from pathlib import Path, PurePosixPath
 from autograder.collect.download import Entry, open_download
 from autograder.collect.identity import Roll
 from autograder.collect.layouts import Submission, sort_by_student
-from autograder.collect.receipts import Receipt, read_receipts, records_folder, write_receipts
 from autograder.collect.store import Change, store
 from autograder.collect.summary import Collected
 from autograder.collect.worksheet import read_worksheet
 from autograder.errors import FieldlabError
-from autograder.folder import CourseFolder
-from autograder.lateness import unknown_students
-from autograder.limits import Limits
-from autograder.repair.unpack import is_clutter, safe_path
-from autograder.wording import listing
+from autograder.model.folder import CourseFolder
+from autograder.model.limits import Limits
+from autograder.model.receipts import (
+    Receipt,
+    read_receipts,
+    records_folder,
+    unknown_students,
+    write_receipts,
+)
+from autograder.support.archives import safe_path
+from autograder.support.files import is_clutter
+from autograder.support.terminal import listing, quoted
 
 
 def gather(course: CourseFolder, assignment: str, path: Path, worksheet: Path | None) -> Collected:
@@ -28,6 +34,7 @@ def gather(course: CourseFolder, assignment: str, path: Path, worksheet: Path | 
     try:
         with open_download(path) as entries:
             submissions, collected = _sort(entries, path, assignment, notebooks)
+            _leave_out_ignored(submissions, collected, course.layout.ignore)
             if worksheet:
                 collected.warnings += _add_worksheet(submissions, worksheet)
             try:
@@ -51,7 +58,7 @@ def _refuse_own_folders(course: CourseFolder, assignment: str, path: Path) -> No
     if submitted.is_relative_to(path.resolve()) or path.resolve().is_relative_to(submitted):
         raise FieldlabError(
             f"{path} overlaps this course's {submitted.name}/. What is there needs no collecting: "
-            f"run `fieldlab grade {assignment}`. Keep downloads in a folder of their own."
+            f"run `fieldlab grade {quoted(assignment)}`. Keep downloads in a folder of their own."
         )
 
 
@@ -85,6 +92,18 @@ def _sort(
             skipped["a student's own timestamp is not trusted"].append(str(entry))
     files = sum(len(submission.files) for submission in submissions)
     return submissions, Collected(lms, files=files, skipped=dict(skipped))
+
+
+def _leave_out_ignored(
+    submissions: list[Submission], collected: Collected, ignore: list[str]
+) -> None:
+    for submission in submissions:
+        ignored = {file for file in submission.files if is_clutter(safe_path(file[0]), ignore)}
+        if ignored:
+            submission.files = [file for file in submission.files if file not in ignored]
+            names = collected.skipped.setdefault("ignored in nbgrader's configuration", [])
+            names += sorted(str(entry) for _, entry in ignored)
+            collected.files -= len(ignored)
 
 
 def _is_zip(entry: Entry) -> bool:

@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 
-from autograder.collect.receipts import Receipt
+from autograder.model.receipts import Receipt
 
 
 class Roll:
@@ -14,13 +14,13 @@ class Roll:
         self.known = {_person(receipt): student for student, receipt in receipts.items()}
         self.taken = {student.casefold() for student in receipts}
         self.existing = {*receipts, *students}
-        self.given: set[str] = set()
+        self.assigned: set[str] = set()
 
     def student_id(self, receipt: Receipt) -> str:
         student = self.known.get(_person(receipt)) or self._new_id(receipt)
-        if student in self.given:
+        if student in self.assigned:
             student = _distinct(student, receipt)
-        self.given.add(student)
+        self.assigned.add(student)
         self.taken.add(student.casefold())
         return student
 

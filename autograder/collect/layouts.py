@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from autograder.collect.download import Entry
-from autograder.collect.receipts import Receipt
+from autograder.model.receipts import Receipt
 
 CANVAS = re.compile(
     r"(?:(?P<name>[^A-Z\s.-]*?)_)??(?P<late>LATE_|late_)?(?P<id>anon_[A-Za-z0-9]+|[0-9]+)_"
@@ -58,7 +58,7 @@ def sort_by_student(
 def _canvas(path: tuple[str, ...]) -> Claim | None:
     if not (found := CANVAS.fullmatch(path[0])):
         return None
-    receipt = Receipt(found["name"] or "", "canvas", found["id"], bool(found["late"]))
+    receipt = Receipt(found["name"] or "", "canvas", found["id"], marked_late=bool(found["late"]))
     return Claim(receipt, (found["file"], *path[1:]), found["upload"] or "")
 
 

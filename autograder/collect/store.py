@@ -9,10 +9,12 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from autograder.collect.layouts import Submission
-from autograder.collect.receipts import Receipt
 from autograder.errors import CannotGrade
-from autograder.limits import Limits
-from autograder.repair.unpack import ZIP_ERRORS, Allowance, safe_path
+from autograder.model.limits import Limits
+from autograder.model.receipts import Receipt
+from autograder.repair.unpack import Allowance
+from autograder.support.archives import ZIP_ERRORS, safe_path
+from autograder.support.files import place, staged
 
 
 class Change(StrEnum):
@@ -57,7 +59,8 @@ def store(
             shutil.move(folder, earlier / str(free))
         else:
             folder.rmdir()
-    _write(files, folder)
+    with staged(folder) as fresh:
+        place(fresh, {str(path): content for path, content in files.items()})
     now = datetime.now(UTC).isoformat(timespec="seconds")
     receipt = replace(receipt, collected_at=now, digests=[*receipt.digests, digest])
     return receipt, Change.UPDATED if occupied else Change.NEW
@@ -85,14 +88,3 @@ def _read(submission: Submission, limits: Limits) -> dict[PurePosixPath, bytes]:
 def _digest(files: dict[PurePosixPath, bytes], uploads: set[str]) -> str:
     listing = sorted((str(path), hashlib.sha256(data).hexdigest()) for path, data in files.items())
     return hashlib.sha256(repr((listing, sorted(uploads))).encode()).hexdigest()[:32]
-
-
-def _write(files: dict[PurePosixPath, bytes], folder: Path) -> None:
-    """The folder appears whole or not at all."""
-    staging = folder.with_name(f".{folder.name}.new")
-    shutil.rmtree(staging, ignore_errors=True)
-    staging.mkdir(parents=True)
-    for path, content in files.items():
-        (staging / path).parent.mkdir(parents=True, exist_ok=True)
-        (staging / path).write_bytes(content)
-    staging.rename(folder)

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from autograder.collect.store import Change
-from autograder.wording import listing, plural, printable
+from autograder.support.terminal import listing, plural, printable
 
 SOURCES = {"canvas": "a Canvas download", "moodle": "a Moodle download", "": "a plain folder"}
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from string import digits
 
-from autograder.collect.receipts import Receipt
-from autograder.dates import parse_time
 from autograder.errors import FieldlabError
-from autograder.sheets import Sheet, read_sheet
+from autograder.model.receipts import Receipt
+from autograder.support.csv_files import CsvTable, read_table
+from autograder.support.dates import parse_time
 
 IDENTIFIER = re.compile(r"[^\d@]+?([0-9]+)")
 EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
@@ -19,7 +19,7 @@ KIND = "a Moodle grading worksheet"
 
 @dataclass(frozen=True)
 class Worksheet:
-    sheet: Sheet
+    table: CsvTable
     rows: dict[str, list[str]]  # by participant id
     name_column: int
     time_column: int | None
@@ -58,16 +58,16 @@ def email_in(row: list[str]) -> str:
 
 
 def read_worksheet(path: Path) -> Worksheet:
-    sheet = read_sheet(path, KIND, lambda titles: len(titles) >= 5)
-    column = sheet.find("Identifier") or 0
+    table = read_table(path, KIND, lambda titles: len(titles) >= 5)
+    column = table.find("Identifier") or 0
     rows: dict[str, list[str]] = {}
-    for row in sheet.rows:
+    for row in table.rows:
         if found := IDENTIFIER.fullmatch(row[column].strip()[:100]):
             if found[1] in rows:
-                raise FieldlabError(f"{sheet.name} has two rows for {row[column]}: keep only one.")
+                raise FieldlabError(f"{table.name} has two rows for {row[column]}: keep only one.")
             rows[found[1]] = row
-    if not rows or 2 * len(rows) < len(sheet.rows):
-        raise FieldlabError(f'{sheet.name} is not {KIND}: no column has "Participant 123".')
-    name = sheet.find("Full name")
+    if not rows or 2 * len(rows) < len(table.rows):
+        raise FieldlabError(f'{table.name} is not {KIND}: no column has "Participant 123".')
+    name = table.find("Full name")
     name = column + 1 if name is None else name
-    return Worksheet(sheet, rows, name, sheet.find("Last modified (submission)"))
+    return Worksheet(table, rows, name, table.find("Last modified (submission)"))

@@ -7,19 +7,20 @@ from pathlib import Path
 from nbgrader import api
 from sqlalchemy import select
 
-from autograder import scaffold
+from autograder.authoring import scaffold
+from autograder.authoring.release import release
 from autograder.collect import collect
 from autograder.demo.downloads import write_canvas_zip
 from autograder.demo.students import simulate
-from autograder.export import export
-from autograder.feedback import write_feedback
-from autograder.folder import CourseFolder
 from autograder.grade.assignment import grade
 from autograder.gradebook import open_gradebook
-from autograder.release import release
-from autograder.report import write_report
+from autograder.hand_back.export import export
+from autograder.hand_back.feedback import write_feedback
+from autograder.hand_back.report import write_report
+from autograder.hand_back.totals import read_totals
+from autograder.model.folder import CourseFolder
 from autograder.run.launch import why_not_confined
-from autograder.standings import read_class
+from autograder.support.terminal import quoted
 
 
 def run_demo(folder: Path, size: int) -> Iterator[str]:
@@ -40,12 +41,12 @@ def run_demo(folder: Path, size: int) -> Iterator[str]:
     simulate_marking(course, leave=3)
     yield "Gave simulated marks to all written answers but three."
 
-    everyone = read_class(course, assignment)
+    everyone = read_totals(course, assignment)
     pages = write_feedback(course, everyone)
-    export(course, assignment, everyone.standings, "csv", None, folder / "grades.csv")
+    export(course, assignment, everyone.totals, "csv", None, folder / "grades.csv")
     yield from everyone.summary()
     yield ""
-    yield f"Mark the rest:   cd {folder} && fieldlab mark {assignment}"
+    yield f"Mark the rest:   cd {quoted(folder)} && fieldlab mark {assignment}"
     yield f"Grades:          {folder / 'grades.csv'}"
     yield f"Some feedback:   {next(iter(pages.values())).as_uri()}"
     yield f"Class report:    {write_report(course, everyone, pages).as_uri()}"

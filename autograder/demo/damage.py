@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Callable
 from typing import Any
 
-from autograder.cells import Cell
+from autograder.model.cells import Cell
 
 Json = dict[str, Any]
 Fault = Callable[[list[Json], random.Random], None]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.demo.damage import zip_files
-from autograder.sheets import write_sheet
+from autograder.support.csv_files import write_table
 
 DUE = datetime(2027, 2, 1, 17)
 
@@ -28,7 +28,7 @@ def write_canvas_zip(path: Path, students: Class) -> Path:
     for number, name, files, late in students:
         if any("/" in file for file in files):
             files = {"work.zip": zip_files(files)}
-        prefix = re.sub(r"\W", "", _sortable(name).lower()) + "_LATE" * late
+        prefix = re.sub(r"\W", "", _sortable(name).lower()) + ("_LATE" if late else "")
         for file, content in files.items():
             packed[f"{prefix}_{number}_{900_000 + len(packed)}_{file}"] = content
     path.write_bytes(zip_files(packed))
@@ -45,7 +45,7 @@ def write_canvas_gradebook(path: Path, students: Class, title: str, points: floa
     for number, name, _, _ in students:
         ids = [str(number), f"S{number}", f"s{number}"]
         rows.append([_sortable(name), *ids, "Simulated class", "4.00", "", "80.00"])
-    write_sheet(path, rows)
+    write_table(path, rows)
     return path
 
 
@@ -75,7 +75,7 @@ def write_moodle_worksheet(
         status = "Submitted for grading" if files else "No submission"
         who = [f"Participant {number}", name, f"s{number}@example.org"]
         rows.append([*who, status, "", f"{maximum:.2f}", "Yes", when, "-", ""])
-    write_sheet(path, rows)
+    write_table(path, rows)
     return path
 
 

@@ -9,11 +9,12 @@ from typing import Any
 
 from nbformat.v4 import new_code_cell
 
-from autograder.catalogue import read_catalogue
-from autograder.cells import read_notebook
+from autograder.authoring.catalogue import read_catalogue
 from autograder.demo.damage import messy_files
-from autograder.folder import CourseFolder
-from autograder.questions import questions_in
+from autograder.kit.description import Description
+from autograder.model.cells import read_notebook
+from autograder.model.folder import CourseFolder
+from autograder.model.questions import questions_in
 
 OWN_CELLS = {
     "values = np.arange({n}) ** 2\nprint(values, values.mean())": 0.4,
@@ -52,11 +53,11 @@ def simulate(
             (answer,) = question.answers
             if rng.random() < (1 - skill) / 4:
                 continue
-            if task := catalogue.get(answer.name):
+            if task := catalogue.tasks.get(answer.name):
                 is_right = rng.random() < skill
                 mistake, source = ("", _right(task, rng)) if is_right else _wrong(task, rng)
                 source += f"  # attempt {rng.randrange(10**6)}"  # no two hand-ins are alike
-                points += question.cell.points * is_right
+                points += question.cell.points if is_right else 0
                 mistakes |= {answer.name: mistake} if mistake else {}
             else:
                 written += 1
@@ -67,22 +68,32 @@ def simulate(
         if rng.random() < messy:
             files = messy_files(notebook, path.stem, rng, blank)
         name, late = f"Simulated Student{number:04}", rng.random() < 0.06
-        students.append(Simulated(str(1000 + number), name, files, late, points, written, mistakes))
+        students.append(
+            Simulated(
+                id=str(1000 + number),
+                name=name,
+                files=files,
+                late=late,
+                points=points,
+                written=written,
+                mistakes=mistakes,
+            )
+        )
     return students
 
 
-def _right(task: dict[str, Any], rng: random.Random) -> str:
-    return task["solution"] if rng.random() < 0.6 else rng.choice(task["variants"])
+def _right(task: Description, rng: random.Random) -> str:
+    return task.solution if rng.random() < 0.6 else rng.choice(task.variants or [task.solution])
 
 
-def _wrong(task: dict[str, Any], rng: random.Random) -> tuple[str, str]:
-    solution = task["solution"]
+def _wrong(task: Description, rng: random.Random) -> tuple[str, str]:
+    solution = task.solution
     if solution.startswith("def ") and rng.random() < 0.15:  # slips that no catalogue names
         misspelt = re.sub(r"return ", "return reslut, ", solution)
         return "", rng.choice([solution.replace("):", ")", 1), misspelt])
-    known = [*task["mistakes"], *task["slips"]]
+    known = [*task.mistakes, *task.slips]
     (mistake,) = rng.choices(known, [1 / rank for rank in range(1, len(known) + 1)])
-    return mistake["name"], mistake["source"]
+    return mistake.name, mistake.source
 
 
 def _add_own_cells(notebook: dict[str, Any], rng: random.Random) -> None:

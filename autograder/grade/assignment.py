@@ -3,49 +3,24 @@
 import contextlib
 import re
 from collections.abc import Generator
-from dataclasses import dataclass, field
 
-from nbformat.v4 import new_notebook
-from nbgrader.preprocessors import AssignLatePenalties
+from sqlalchemy.orm import Session
 
-from autograder import fingerprints
-from autograder.collect.receipts import Receipt, read_receipts
 from autograder.errors import FieldlabError
-from autograder.folder import SILENT, CourseFolder
-from autograder.grade import autograded
-from autograder.grade.plan import Graded, Job, Plan
+from autograder.grade.current import ENGINE, TRY_AGAIN, CurrentResults
 from autograder.grade.prepare import released_plan
+from autograder.grade.summary import GradingSummary
 from autograder.grade.trial import grade_after_trial
 from autograder.gradebook import open_gradebook, records
+from autograder.gradebook.deadlines import Deadlines
 from autograder.gradebook.writer import Writer
-from autograder.lateness import read_timestamp
-from autograder.progress import track
-from autograder.release import is_released, release
-from autograder.results import Result
+from autograder.model.folder import CourseFolder
+from autograder.model.plans import Job, JobResult, Plan
+from autograder.model.receipts import Receipt
+from autograder.model.results import MISSING_PACKAGE, SubmissionResult
 from autograder.run.launch import why_not_confined
-from autograder.wording import plural
-
-TRY_AGAIN = ""  # stored in place of a fingerprint
-
-
-@dataclass
-class Run:
-    notes: list[str] = field(default_factory=list)
-    graded: int = 0
-    unchanged: int = 0
-    repaired: int = 0
-    failed: dict[str, str] = field(default_factory=dict)
-    moved: dict[str, tuple[float, float]] = field(default_factory=dict)
-
-    def summary(self) -> list[str]:
-        counts = {"repaired": self.repaired, "unchanged since the last run": self.unchanged}
-        extras = "".join(f"; {count} {what}" for what, count in counts.items() if count)
-        lines = [*self.notes, f"Graded {plural(self.graded, 'submission')}{extras}."]
-        if self.moved:
-            lines.append(f"{plural(len(self.moved), 'score')} moved:")
-            for student, (before, after) in sorted(self.moved.items()):
-                lines.append(f"  {student}: {before:g} -> {after:g} ({after - before:+g})")
-        return lines + [f"Could not grade {s}: {why}" for s, why in sorted(self.failed.items())]
+from autograder.support.files import remove
+from autograder.support.terminal import quoted, track
 
 
 def grade(
@@ -54,7 +29,8 @@ def grade(
     force: bool = False,
     confined: bool = True,
     only: str = "*",
-) -> Run:
+) -> GradingSummary:
+    """With the tests of the last release."""
     if confined and (obstacle := why_not_confined()):
         raise FieldlabError(
             f"Student code cannot be confined on this machine ({obstacle}). Grade on Linux 6.2 or "
@@ -62,94 +38,116 @@ def grade(
             "--unconfined to `fieldlab grade`, which runs their code with your rights."
         )
     course.settings.check_assignments(course.assignments())
-    run = Run()
     with course.lock:
-        students = course.students(assignment, only)
-        if not students:
+        if not (students := course.students(assignment, only)):
             raise FieldlabError(
-                f"Nothing is handed in: run `fieldlab collect {assignment} PATH` first."
+                f"Nothing is handed in: run `fieldlab collect {quoted(assignment)} PATH` first."
             )
-        if not is_released(course, assignment):
-            run.notes = [f"Released {assignment} from its source first."]
-            run.notes += release(course, assignment)
-        _grade_students(course, assignment, students, force, confined, run)
-    return run
+        with open_gradebook(course) as db:
+            grading = _Grading(course, db, assignment)
+            grading.grade(students if force else grading.outdated(students), confined)
+            grading.settle_the_class()
+    return grading.summary
 
 
-def fingerprint_of(
-    course: CourseFolder, assignment: str, student: str, plan: Plan, refused: str
-) -> str:
-    work = fingerprints.of_folder(course.path("submitted", assignment, student))
-    return fingerprints.of_values(plan.fingerprint, work, refused)
+def regrade_after_upgrade(course: CourseFolder, assignment: str) -> list[str]:
+    """Work that another version of Fieldlab graded gets this one's verdict before it is read."""
+    with course.lock:
+        with open_gradebook(course) as db:
+            stored = records.stored_fingerprints(db, assignment)
+        others = {student for student, digest in stored.items() if not digest.startswith(ENGINE)}
+        if not (others and others.intersection(course.students(assignment))):
+            return []
+        told = f"Another version of Fieldlab graded {assignment}, so it is graded again."
+        try:
+            return [told, *grade(course, assignment).summary()]
+        except FieldlabError as error:
+            return [told, str(error)]
 
 
-def _grade_students(
-    course: CourseFolder,
-    assignment: str,
-    students: list[str],
-    force: bool,
-    confined: bool,
-    run: Run,
-) -> None:
-    receipts = dict.fromkeys(students, Receipt()) | read_receipts(course, assignment)
-    with open_gradebook(course) as db:
-        plan, writer = released_plan(course, db, assignment), Writer(db, assignment)
-        stored = {} if force else records.stored_fingerprints(db, assignment)
-        now = {
-            s: fingerprint_of(course, assignment, s, plan, receipts[s].refused) for s in students
-        }
-        jobs = []
+class _Grading:
+    def __init__(self, course: CourseFolder, db: Session, assignment: str) -> None:
+        self._course, self._db, self._assignment = course, db, assignment
+        self._plan = released_plan(course, db, assignment)
+        self._current = CurrentResults(course, db, assignment, self._plan)
+        self._writer = Writer(db, assignment)
+        self.summary = GradingSummary()
+
+    def outdated(self, students: list[str]) -> list[str]:
+        """Counts the others as unchanged."""
+        found = []
         for student in students:
-            target = course.path("autograded", assignment, student)
-            earlier = stored.get(student) == now[student] and records.load(db, assignment, student)
-            if earlier and earlier.failure:
-                run.failed[student] = earlier.failure
-            elif earlier and target.exists():
-                run.unchanged += 1
+            earlier = self._current.result(student)
+            if not earlier or self._current.stored[student] == TRY_AGAIN:
+                found.append(student)
+            elif earlier.failure:
+                self.summary.failed[student] = earlier.failure
+            elif self._may_go_better(earlier):
+                found.append(student)
+            elif self._course.path("autograded", self._assignment, student).exists():
+                self.summary.unchanged += 1
             else:
-                jobs.append(Job(student, course.path("submitted", assignment, student), target))
-        with contextlib.closing(_results(plan, confined, jobs, receipts)) as results:
+                found.append(student)
+        return found
+
+    def _may_go_better(self, result: SubmissionResult) -> bool:
+        """A package may have been installed since."""
+        outcomes = result.outcomes
+        return any(o.held == MISSING_PACKAGE or self._current.is_in_doubt(o) for o in outcomes)
+
+    def grade(self, students: list[str], confined: bool) -> None:
+        summary, current, path = self.summary, self._current, self._course.path
+        jobs = [
+            Job(s, path("submitted", self._assignment, s), path("autograded", self._assignment, s))
+            for s in students
+        ]
+        # Taken first: work that changes while it is graded must count as changed.
+        fingerprints = {student: current.fingerprint(student) for student in students}
+        with contextlib.closing(_results(self._plan, confined, jobs, current.receipts)) as results:
             for job, graded in track(results, len(jobs), "Grading"):
                 student, result = job.student, graded.result
-                handed_in = read_timestamp(course.path("submitted", assignment, student))
-                fingerprint = TRY_AGAIN if graded.crashed else now[student]
-                totals = writer.write(
-                    student, receipts[student].name, handed_in, fingerprint, result
-                )
+                fingerprint = TRY_AGAIN if graded.crashed else fingerprints[student]
+                name = current.receipts[student].name
+                totals = self._writer.write(student, name, fingerprint, result)
+                current.note_written(student, fingerprint)
                 if result.failure:
-                    run.failed[student] = result.failure
-                    autograded.remove(course.path("autograded", assignment, student))
+                    summary.failed[student] = result.failure
+                    remove(path("autograded", self._assignment, student))
                     continue
-                if handed_in:
-                    _apply_nbgrader_penalty(course, assignment, student, plan)
-                run.graded += 1
-                run.repaired += bool(result.repairs)
+                summary.graded += 1
+                summary.repaired += bool(result.repairs)
                 if totals and abs(totals[1] - totals[0]) > 1e-9:
-                    run.moved[student] = totals
+                    summary.moved[student] = totals
+
+    def settle_the_class(self) -> None:
+        """Brings Formgrader's view up to what depends on other students, or on today's dates."""
+        summary, current = self.summary, self._current
+        for student in current.students:
+            if not (result := current.result(student)) or result.failure:
+                continue
+            scores: dict[tuple[str, str], float | None] = {}
+            for outcome in result.outcomes:
+                if outcome.doubt:
+                    scores[outcome.key] = None if current.is_in_doubt(outcome) else 0
+                if current.is_in_doubt(outcome):
+                    summary.doubts[outcome.cell] = outcome.doubt
+                if outcome.held and student not in summary.held.setdefault(outcome.held, [])[-1:]:
+                    summary.held[outcome.held].append(student)
+            self._writer.set_scores(student, scores)
+        deadlines = Deadlines(self._course, self._db, self._assignment)
+        summary.notes += deadlines.write_times_and_penalties(current.receipts)
+        self._db.commit()
 
 
 def _results(
     plan: Plan, confined: bool, jobs: list[Job], receipts: dict[str, Receipt]
-) -> Generator[tuple[Job, Graded], None, None]:
-    refused = {job.student: why for job in jobs if (why := _refusal(job, receipts[job.student]))}
-    yield from grade_after_trial(plan, confined, [j for j in jobs if j.student not in refused])
-    yield from (
-        (j, Graded(Result(failure=refused[j.student]))) for j in jobs if j.student in refused
-    )
+) -> Generator[tuple[Job, JobResult], None, None]:
+    refused = {job: why for job in jobs if (why := _refusal(job, receipts[job.student]))}
+    yield from grade_after_trial(plan, confined, [job for job in jobs if job not in refused])
+    yield from ((job, JobResult(SubmissionResult(failure=why))) for job, why in refused.items())
 
 
 def _refusal(job: Job, receipt: Receipt) -> str:
-    if re.search(r'[<>&"\\]', job.student):
+    if re.search(r'[<>&"]', job.student):
         return "The folder's name holds a character that Formgrader would run as HTML: rename it."
     return receipt.refused
-
-
-def _apply_nbgrader_penalty(
-    course: CourseFolder, assignment: str, student: str, plan: Plan
-) -> None:
-    """For a course that has its late policy in nbgrader_config.py."""
-    if course.config.LateSubmissionPlugin or course.config.AssignLatePenalties:
-        step = AssignLatePenalties(config=course.config, log=SILENT)
-        for sheet in plan.sheets:
-            names = {"notebook": sheet.name, "assignment": assignment, "student": student}
-            step.preprocess(new_notebook(), {"nbgrader": names | {"db_url": course.layout.db_url}})

@@ -1,8 +1,6 @@
-"""Grades one submission after another: repair, run, score. It is also their referee."""
+"""Grades one submission after another: repair, run, score."""
 
-import ast
-import contextlib
-import dataclasses
+import gc
 import importlib.machinery
 import shutil
 import sys
@@ -11,14 +9,22 @@ from pathlib import Path, PurePosixPath
 
 import autograder
 from autograder.errors import CannotGrade
-from autograder.grade import autograded
-from autograder.grade.plan import Graded, Job, Plan, Sheet
+from autograder.grade import autograded, isolation
+from autograder.model.plans import Job, JobResult, Plan
+from autograder.model.replies import Setup
+from autograder.model.results import PICTURES, CellRun, SubmissionResult
+from autograder.model.timestamps import exchange_files
 from autograder.repair import Repaired, repair
-from autograder.results import Outcome, Result
 from autograder.run.launch import Forker, Spawner
 from autograder.run.session import Session
-from autograder.run.watchdog import Watchdog
-from autograder.score.notebook import Scorer, outcomes
+from autograder.score import referee
+from autograder.score.kept_work import KeptWork
+from autograder.score.notebook import cells_to_run, run_notebook
+from autograder.score.outcomes import Scorer, has_secrets, not_handed_in
+from autograder.support import pictures, python_source
+from autograder.support.files import Contents, place
+
+Runs = dict[str, dict[int, CellRun]]  # by notebook and position
 
 
 class Grader:
@@ -28,96 +34,133 @@ class Grader:
         self._shared.mkdir()
         if plan.course_package:
             shutil.copytree(plan.course_package, self._shared / "course")
-        setup = {
-            "limits": dataclasses.asdict(plan.limits),
-            "shared": str(self._shared),
-            "secrets": [str(plan.root), str(autograder.TEMPLATE)],
-            "given": [n for n in plan.files if n.endswith(".py") and n not in plan.replaceable],
-            "preload": list(dict.fromkeys(_modules_to_preload(plan))),
-        }
+        setup = Setup(
+            limits=plan.limits,
+            shared=str(self._shared),
+            secrets=[str(plan.root), str(autograder.TEMPLATE)],
+            course_modules=[
+                n for n in plan.files if n.endswith(".py") and n not in plan.replaceable
+            ],
+            preload=list(dict.fromkeys(_modules_to_preload(plan))),
+        )
         self.launcher = (Forker if confined else Spawner)(setup, home)
-        self._watchdog = Watchdog(self.launcher, plan.limits)
-        sys.path.insert(0, str(plan.root))  # for the hidden tests
+        self._refereed = [planned for planned in plan.notebooks if planned.master.has_referee]
+        self._pictures = {
+            n: p.read_bytes() for n, p in plan.files.items() if pictures.is_picture(n)
+        }
+        self._is_prepared = False
+        sys.path[:0] = [str(plan.root), str(plan.source)]  # for the hidden tests
 
-    def grade(self, job: Job) -> Graded:
+    def grade(self, job: Job) -> JobResult:
         try:
             return self._grade(job)
         except CannotGrade as reason:
-            return Graded(Result(failure=str(reason)))
+            return JobResult(SubmissionResult(failure=str(reason)))
 
-    def _grade(self, job: Job) -> Graded:
+    def _grade(self, job: Job) -> JobResult:
         plan = self._plan
         if isinstance(job.work, Path):
-            work = repair(job.work, {s.name: s.released for s in plan.sheets}, plan.limits)
+            released = {planned.name: planned.released for planned in plan.notebooks}
+            work = repair(job.work, released, plan.limits, plan.ignore)
         else:
             work = Repaired(job.work, {}, [])
         theirs, notes = self._usable_files(work.files)
-        files: dict[str, bytes | Path] = {**plan.files, **theirs}
-        session = Session(
-            self.launcher,
-            self._watchdog,
-            plan.limits,
-            self._home,
-            lambda s: self._furnish(s, files),
-        )
-        scorer = Scorer(session, plan.limits)
-        found: list[Outcome] = []
-        replies, notebooks = {}, {}
+        runs = self._run_in_isolation(work, {**plan.files, **theirs})
+        kept = KeptWork(work.added, self._documents(work), self._pictures | work.documents)
+        outcomes, last_values, rendered, secrets_seen = [], {}, {}, False
+        for planned in plan.notebooks:
+            if (cells := work.notebooks.get(planned.name)) is None:
+                outcomes += not_handed_in(planned, kept)
+                continue
+            ran = runs[planned.name]
+            found = Scorer(planned, cells, ran, work=kept, secrets_seen=secrets_seen).outcomes()
+            outcomes += found
+            secrets_seen |= any(has_secrets(planned, cell) for cell in cells)
+            for position, run in ran.items():
+                if cells[position].is_test and not run.failed:
+                    last_values[planned.name, cells[position].name] = run.last_value
+            if job.target:
+                page = autograded.ForMarker(planned, kept, list(theirs), limits=plan.limits)
+                rendered[f"{planned.name}.ipynb"] = page.render(cells, ran, found).encode()
+        result = SubmissionResult(outcomes, work.notes + notes)
+        if not (job.target and isinstance(job.work, Path)):
+            return JobResult(result, last_values, runs)
+        stored = {f"{PICTURES}/{digest}": content for digest, content in kept.pictures.items()}
+        beside: Contents = {**plan.files, **theirs, **exchange_files(job.work)}
+        autograded.write(job.target, {**beside, **stored, **rendered})
+        return JobResult(result, last_values)
+
+    def _run_in_isolation(self, work: Repaired, files: Contents) -> Runs:
+        positions = {name: cells_to_run(cells) for name, cells in work.notebooks.items()}
+
+        def run() -> Runs:
+            plan = self._plan
+            session = Session(
+                self.launcher, plan.limits, self._home, copy_files=lambda to: self._copy(files, to)
+            )
+            try:
+                return {
+                    p.name: run_notebook(
+                        session, plan, p, work.notebooks[p.name], positions[p.name]
+                    )
+                    for p in plan.notebooks
+                    if p.name in work.notebooks
+                }
+            finally:
+                session.close()
+
+        if not self._refereed:  # every test runs in the student's process
+            return run()
+        if not self._confined:
+            isolation.forget_modules(self._plan.root)
+        if not (self._confined and self._is_prepared):
+            for planned in self._refereed:
+                referee.prepare(planned)
+            self._is_prepared = True
+        if not self._confined:
+            return run()
+        gc.freeze()  # or the collector copies every page in every fork
         try:
-            for sheet in plan.sheets:
-                if (cells := work.notebooks.get(sheet.name)) is None:
-                    found += _not_handed_in(sheet)
-                    continue
-                ran = scorer.run(sheet, cells)
-                found += outcomes(sheet, cells, ran)
-                if job.target:
-                    room = plan.limits.notebook_output_kb * 1000
-                    text = autograded.render(sheet, cells, ran, theirs, room)
-                    notebooks[f"{sheet.name}.ipynb"] = text.encode()
-                else:
-                    replies[sheet.name] = {p: r.reply for p, r in ran.items()}
+            return isolation.in_a_fork(run, self._plan.limits.notebook_seconds)
         finally:
-            session.abandon()
-        if job.target:
-            autograded.write(job.target, files | _exchange_files(job) | notebooks)
-        return Graded(Result(found, work.notes + notes), replies)
+            gc.unfreeze()
 
     def _usable_files(self, files: dict[str, bytes]) -> tuple[dict[str, bytes], list[str]]:
         """The student's files, without those that would replace the course's or a library."""
         usable, notes = {}, []
-        given = {PurePosixPath(name) for name in self._plan.files}
-        folders = {parent for path in given for parent in path.parents}
+        provided = {PurePosixPath(name) for name in self._plan.files}
+        folders = {parent for path in provided for parent in path.parents}
         for name, content in files.items():
             path = PurePosixPath(name)
             is_module = path.suffix == ".py" and (len(path.parts) == 1 or path.stem == "__init__")
             if name in self._plan.replaceable:
                 usable[name] = content
-            elif path in given or path in folders or not given.isdisjoint(path.parents):
+            elif path in provided or path in folders or not provided.isdisjoint(path.parents):
                 continue
             elif is_module and _is_installed(path.parts[0].removesuffix(".py")):
                 notes.append(f"{name} was left out: it would hide the library of that name.")
-            elif path.parts[0] != "course" or not self._plan.course_package:
+            elif path.parts[0] not in ("course" if self._plan.course_package else "", PICTURES):
                 usable[name] = content
         return usable, notes
 
-    def _furnish(self, scratch: Path, files: dict[str, bytes | Path]) -> None:
-        autograded.place(scratch, files)
+    def _documents(self, work: Repaired) -> dict[str, bytes]:
+        """The files that are the student's own, and no mere copies of the hand-out's."""
+        provided = {PurePosixPath(name).name: path for name, path in self._plan.files.items()}
+
+        def is_copy(name: str, content: bytes) -> bool:
+            path = provided.get(PurePosixPath(name).name)
+            return bool(
+                path and path.stat().st_size == len(content) and path.read_bytes() == content
+            )
+
+        return {name: data for name, data in work.documents.items() if not is_copy(name, data)}
+
+    def _copy(self, files: Contents, scratch: Path) -> None:
+        place(scratch, files)
         if self._plan.course_package and self._confined:  # then nobody can write to it
             (scratch / "course").symlink_to(self._shared / "course")
         elif self._plan.course_package:
             shutil.copytree(self._shared / "course", scratch / "course")
-
-
-def _not_handed_in(sheet: Sheet) -> list[Outcome]:
-    return [Outcome(sheet.name, q.cell.name, 0.0, blank=True) for q in sheet.questions]
-
-
-def _exchange_files(job: Job) -> dict[str, bytes | Path]:
-    """nbgrader's exchange looks for these beside the graded work."""
-    if not isinstance(job.work, Path):
-        return {}
-    paths = [job.work / "timestamp.txt", job.work / "submission_secret.txt"]
-    return {path.name: path for path in paths if path.is_file() and not path.is_symlink()}
 
 
 def _is_installed(module: str) -> bool:
@@ -128,19 +171,9 @@ def _is_installed(module: str) -> bool:
 
 def _modules_to_preload(plan: Plan) -> Iterator[str]:
     """What the released notebooks import: never anything that only a hidden test names."""
-    given = {name.partition("/")[0].removesuffix(".py") for name in plan.files}
-    for sheet in plan.sheets:
-        for cell in sheet.released.cells:
-            for line in cell.source.splitlines() if cell.type == "code" else []:
-                if line.startswith(("import ", "from ")):
-                    yield from (m for m in _imported_by(line) if m.partition(".")[0] not in given)
-
-
-def _imported_by(line: str) -> list[str]:
-    with contextlib.suppress(SyntaxError):
-        match ast.parse(line).body[0]:
-            case ast.Import(names):
-                return [alias.name for alias in names]
-            case ast.ImportFrom(str(module), names):
-                return [module, *(f"{module}.{alias.name}" for alias in names)]
-    return []
+    provided = {name.partition("/")[0].removesuffix(".py") for name in plan.files}
+    for cell in (c for planned in plan.notebooks for c in planned.released.cells):
+        for statement in python_source.imports(cell.source) if cell.type == "code" else ():
+            name = python_source.module_of(statement)
+            if name.partition(".")[0] not in provided:
+                yield from filter(None, [getattr(statement, "module", ""), name])

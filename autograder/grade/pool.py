@@ -12,41 +12,49 @@ from itertools import islice
 
 import psutil
 
-from autograder.errors import FieldlabError
-from autograder.grade.plan import Graded, Job, Plan
-from autograder.limits import MB
-from autograder.results import Result
+from autograder.errors import FieldlabError, MachineFault
+from autograder.model.limits import MB
+from autograder.model.plans import Job, JobResult, Plan
+from autograder.model.results import SubmissionResult
 
 JOBS_PER_WORKER = 4  # with fewer, warming another worker up costs more than it saves
+TRIES = 2
+ENVIRONMENT = {
+    "NBGRADER_EXECUTION": "autograde",
+    "OPENBLAS_NUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",
+}
 WORKER_MB = 400  # with its fork server
 
 
 class _Worker:
     def __init__(self, plan: Plan, confined: bool) -> None:
-        self._setup = plan, confined
+        self._setup, self._is_closed = (plan, confined), False
         self._process: subprocess.Popen[bytes] | None = None
 
-    def grade(self, job: Job) -> Graded:
-        try:
-            answer = self._ask(job)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            answer = RuntimeError("its process ended")
-        if isinstance(answer, FieldlabError):
-            raise answer
-        if isinstance(answer, Graded):
-            return answer
-        self.close()
-        return Graded(
-            Result(failure=f"The grader failed on this submission: {answer}"), crashed=True
-        )
+    def grade(self, job: Job) -> JobResult:
+        for _ in range(TRIES):
+            try:
+                answer = self._ask(job)
+            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+                answer = MachineFault("its grading process ended")
+            if isinstance(answer, FieldlabError):
+                raise answer
+            if isinstance(answer, JobResult):
+                return answer
+            self._end_process()
+        failure = f"Grading broke off {TRIES} times: {answer}. The next run tries again."
+        return JobResult(SubmissionResult(failure=failure), crashed=True)
 
     def _ask(self, job: Job) -> object:
+        if self._is_closed:  # after Ctrl-C, no second try
+            raise EOFError
         messages = [job] if self._process else [self._setup, job]
         process = self._process = self._process or subprocess.Popen(
             [sys.executable, "-P", "-m", "autograder.grade.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"NBGRADER_EXECUTION": "autograde", "OPENBLAS_NUM_THREADS": "1"},
+            env=os.environ | ENVIRONMENT,
             start_new_session=True,  # Ctrl-C is the parent's to handle
         )
         assert process.stdin and process.stdout
@@ -55,6 +63,10 @@ class _Worker:
         return pickle.load(process.stdout)
 
     def close(self) -> None:
+        self._is_closed = True
+        self._end_process()
+
+    def _end_process(self) -> None:
         process, self._process = self._process, None
         if process and process.stdin:
             with contextlib.suppress(OSError):
@@ -64,7 +76,7 @@ class _Worker:
 
 def grade_all(
     plan: Plan, confined: bool, jobs: list[Job]
-) -> Generator[tuple[Job, Graded], None, None]:
+) -> Generator[tuple[Job, JobResult], None, None]:
     """Yields results as they come. Only a few are held at a time."""
     affinity = getattr(psutil.Process(), "cpu_affinity", None)  # macOS has none
     cores = len(affinity()) if affinity else os.cpu_count() or 1
@@ -76,7 +88,7 @@ def grade_all(
     for worker in workers:
         idle.put(worker)
 
-    def grade(job: Job) -> tuple[Job, Graded]:
+    def grade(job: Job) -> tuple[Job, JobResult]:
         worker = idle.get()
         try:
             return job, worker.grade(job)

@@ -1,8 +1,6 @@
 """Builds the plan from the release, the source and the gradebook."""
 
-import contextlib
 import dataclasses
-from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +8,16 @@ from nbgrader import api
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from autograder import fingerprints
-from autograder.cells import Notebook, read_notebook
 from autograder.errors import FieldlabError
-from autograder.folder import CourseFolder
-from autograder.grade.plan import Plan, Sheet
 from autograder.gradebook.structure import find_assignment
-from autograder.limits import Limits
-from autograder.questions import questions_in
-from autograder.repair import text
+from autograder.model.cells import Notebook, read_notebook
+from autograder.model.folder import CourseFolder
+from autograder.model.limits import Limits
+from autograder.model.plans import NotebookPlan, Plan
+from autograder.model.questions import questions_in
+from autograder.support import fingerprints, python_source
+from autograder.support.files import files_by_name, files_under
+from autograder.support.terminal import quoted
 
 
 def released_plan(course: CourseFolder, db: Session, assignment: str) -> Plan:
@@ -27,7 +26,9 @@ def released_plan(course: CourseFolder, db: Session, assignment: str) -> Plan:
     stored = find_assignment(db, assignment)
     paths = {nb: folder / f"{nb.name}.ipynb" for nb in (stored.notebooks if stored else [])}
     if not paths or not all(path.exists() for path in paths.values()):
-        raise FieldlabError(f"{assignment} is not released: run `fieldlab release {assignment}`.")
+        raise FieldlabError(
+            f"{assignment} is not released: run `fieldlab release {quoted(assignment)}`."
+        )
     masters = {}
     for notebook, path in paths.items():
         released = read_notebook(path)
@@ -49,39 +50,50 @@ def make_plan(
     course: CourseFolder, assignment: str, release: Path, masters: dict[str, Notebook]
 ) -> Plan:
     source = course.path("source", assignment)
-    sheets = [_sheet(name, masters[name], release, source) for name in sorted(masters)]
-    found = fingerprints.files_under(source, [*course.layout.ignore, "*.ipynb"])
-    files = {path.relative_to(source).as_posix(): path for path in found}
+    notebooks = [_plan_notebook(name, masters[name], release, source) for name in sorted(masters)]
+    files = files_by_name(source, [*course.layout.ignore, "*.ipynb"])
     replaceable = course.config.Autograde.get("exclude_overwriting", {}).get(assignment, [])
     has_referee = any(master.has_referee for master in masters.values())
     package = release / "course" if has_referee and (release / "course").is_dir() else None
     limits = _limits(course)
-    code = [cell.source for sheet in sheets for cell in sheet.master.cells if cell.type == "code"]
+    cells = [cell for planned in notebooks for cell in [*planned.master.cells, *planned.solution]]
+    code = [cell.source for cell in cells if cell.type == "code"]
     fingerprint = fingerprints.of_values(
-        [(c.name, c.points, c.source) for s in sheets for c in s.master.cells if c.is_graded],
+        [_as_graded(planned) for planned in notebooks],
         code,
-        [(sheet.name, sheet.master.has_referee) for sheet in sheets],
         [(name, fingerprints.of_file(path)) for name, path in files.items()],
         has_referee and _packages(course.root, code),
         replaceable,
+        course.layout.ignore,
         {name: value for name, value in vars(limits).items() if value != getattr(Limits, name)},
     )
-    return Plan(course.root, sheets, files, replaceable, package, limits, fingerprint)
+    return Plan(
+        root=course.root,
+        source=source,
+        notebooks=notebooks,
+        files=files,
+        replaceable=replaceable,
+        ignore=list(course.layout.ignore),
+        course_package=package,
+        limits=limits,
+        fingerprint=fingerprint,
+    )
+
+
+def _as_graded(planned: NotebookPlan) -> list[Any]:
+    cells = [(c.name, c.points, c.is_display_only, c.source) for c in planned.master.cells]
+    return [planned.name, planned.master.has_referee, cells]
 
 
 def _packages(root: Path, code: list[str]) -> list[tuple[str, str]]:
     """utils/ and course/, without the modules that only other assignments import."""
-    paths = [path for name in ("utils", "course") for path in fingerprints.files_under(root / name)]
-    finder = ModuleFinder([str(root)])
-    with contextlib.suppress(SyntaxError):  # with magics, say, every module counts
-        for source in code:
-            finder.scan_code(compile(source, "", "exec"), finder.add_module("__main__"))
-        imported = {vars(module)["__file__"] for module in finder.modules.values()}
-        paths = [path for path in paths if path.suffix != ".py" or str(path) in imported]
+    imported = python_source.imported_files(root, dict.fromkeys(code))
+    data = [p for name in ("utils", "course") for p in files_under(root / name, ["*.py"])]
+    paths = sorted({*imported, *data})
     return [(path.relative_to(root).as_posix(), fingerprints.of_file(path)) for path in paths]
 
 
-def _sheet(name: str, master: Notebook, release: Path, source: Path) -> Sheet:
+def _plan_notebook(name: str, master: Notebook, release: Path, source: Path) -> NotebookPlan:
     language = master.metadata.get("kernelspec", {}).get("language")
     language = language or master.metadata.get("language_info", {}).get("name") or "python"
     if not language.lower().startswith("python"):
@@ -97,8 +109,15 @@ def _sheet(name: str, master: Notebook, release: Path, source: Path) -> Sheet:
         dataclasses.replace(c, source=answers.get(c.name, c.source)) for c in released.cells
     ]
     code = [cell.source for cell in solution if cell.is_answer and cell.type == "code"]
-    names = sorted({name for answer in code for name in text.names(answer).bound})
-    return Sheet(name, released, master, solution, questions_in(master), names)
+    names = sorted({name for answer in code for name in python_source.names(answer).bound})
+    return NotebookPlan(
+        name=name,
+        released=released,
+        master=master,
+        solution=solution,
+        questions=questions_in(master),
+        answer_names=names,
+    )
 
 
 def _limits(course: CourseFolder) -> Limits:

@@ -1,5 +1,6 @@
 """A grading process. It reads jobs from its parent, and cleans up when the parent is gone."""
 
+import contextlib
 import os
 import pickle
 import queue
@@ -10,7 +11,9 @@ import threading
 from pathlib import Path
 from typing import IO, Any
 
-from autograder.errors import FieldlabError
+import psutil
+
+from autograder.errors import FieldlabError, MachineFault
 from autograder.grade.grader import Grader
 
 
@@ -26,8 +29,13 @@ def work(jobs: IO[bytes], results: IO[bytes]) -> None:
         leaving.acquire()  # for good: the other thread must not exit halfway through this
         try:
             gone = home.rename(f"{home}-gone") if confined else home  # so that no restart succeeds
-            grader.launcher.signal(kill=True)
-            shutil.rmtree(gone, ignore_errors=True)
+            for child in psutil.Process().children():
+                with contextlib.suppress(psutil.Error):
+                    if child.cmdline() == psutil.Process().cmdline():  # a referee
+                        child.kill()
+            grader.launcher.close()
+            for folder in (gone, home):  # the referee may have made it anew
+                shutil.rmtree(folder, ignore_errors=True)
         finally:
             os._exit(0)
 
@@ -48,7 +56,8 @@ def work(jobs: IO[bytes], results: IO[bytes]) -> None:
             results.write(pickle.dumps(result))
             results.flush()
     except Exception as error:
-        results.write(pickle.dumps(RuntimeError(repr(error))))
+        is_told = isinstance(error, MachineFault | OSError)
+        results.write(pickle.dumps(MachineFault(str(error) if is_told else repr(error))))
         results.flush()
     finally:
         leave()

@@ -1,6 +1,7 @@
 """nbgrader's gradebook, with two tables of ours beside its own."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,9 +14,17 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
 from autograder.errors import FieldlabError
-from autograder.folder import CourseFolder
+from autograder.model.folder import CourseFolder
 
-FORMAT = 1
+FORMAT = 2  # of a result; format 1 lacks some fields, and is read as it is
+ADVICE = {
+    "no such|does not exist": "If it is an old one, copy it and run `nbgrader db upgrade`.",
+    "full|I/O error": "The disk may be full. Free some room, and run the command again.",
+    "locked": "Another program is writing to it. Close that, and run the command again.",
+    "readonly": "You need the right to write to it and to its folder.",
+    "unable to open": "Its folder has to exist, with room and the right to write there.",
+    "malformed|not a database": "It is damaged: put back a copy, for example from backups/.",
+}
 _tables = MetaData()
 
 RELEASES = Table(
@@ -38,16 +47,18 @@ RESULTS = Table(
 
 @contextlib.contextmanager
 def open_gradebook(course: CourseFolder) -> Iterator[Session]:
-    url = course.layout.db_url
+    url = course.gradebook_url
     try:
         _stamp_if_new(url)
         with Gradebook(url, course_id(course)) as gradebook:
             _tables.create_all(gradebook.engine)
             yield gradebook.db()
     except DatabaseError as error:
+        advice = next(
+            (words for sign, words in ADVICE.items() if re.search(sign, str(error.orig))), ""
+        )
         raise FieldlabError(
-            f"The gradebook cannot be used: {error.orig}. "
-            "If an older nbgrader made it, copy it and run `nbgrader db upgrade`."
+            f"The gradebook cannot be used: {error.orig}. {advice}".strip()
         ) from error
 
 

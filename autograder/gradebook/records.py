@@ -7,7 +7,8 @@ from sqlalchemy.orm import Session
 
 from autograder.errors import FieldlabError
 from autograder.gradebook import FORMAT, RESULTS
-from autograder.results import Answer, Outcome, OwnError, Result
+from autograder.kit.student.checking.records import parse
+from autograder.model.results import SubmissionResult
 
 
 def stored_fingerprints(db: Session, assignment: str) -> dict[str, str]:
@@ -15,20 +16,18 @@ def stored_fingerprints(db: Session, assignment: str) -> dict[str, str]:
     return dict(db.execute(query).all())
 
 
-def load(db: Session, assignment: str, student: str) -> Result | None:
+def load(db: Session, assignment: str, student: str) -> SubmissionResult | None:
     row = db.execute(select(RESULTS).filter_by(assignment=assignment, student=student)).first()
     if row is None:
         return None
     if row.format > FORMAT:
         raise FieldlabError("A newer Fieldlab wrote this gradebook: upgrade to read it.")
-    stored = json.loads(row.result)
-    for outcome in stored["outcomes"]:
-        outcome["answers"] = [Answer(**answer) for answer in outcome["answers"]]
-        outcome["error"] = outcome["error"] and OwnError(**outcome["error"])
-    return Result(**stored | {"outcomes": [Outcome(**outcome) for outcome in stored["outcomes"]]})
+    return parse(SubmissionResult, json.loads(row.result))
 
 
-def save(db: Session, assignment: str, student: str, fingerprint: str, result: Result) -> None:
+def save(
+    db: Session, assignment: str, student: str, fingerprint: str, result: SubmissionResult
+) -> None:
     key = {"assignment": assignment, "student": student}
     text = json.dumps(result, default=vars)
     db.execute(delete(RESULTS).filter_by(**key))

@@ -12,10 +12,10 @@ from nbgrader import api
 from sqlalchemy import delete, select, text, update
 from sqlalchemy.orm import Session
 
-from autograder.cells import Cell, Notebook
 from autograder.errors import FieldlabError
-from autograder.folder import CourseFolder
 from autograder.gradebook import course_id
+from autograder.model.cells import Cell, Notebook
+from autograder.model.folder import CourseFolder
 
 Key = tuple[str, Any, str]  # notebook, class of cell, name
 

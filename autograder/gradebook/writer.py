@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from datetime import datetime
 from typing import Any
 
 from nbgrader import api
@@ -11,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from autograder.gradebook import records
 from autograder.gradebook.structure import find_assignment
-from autograder.results import Outcome, Result
+from autograder.model.results import Answer, QuestionOutcome, SubmissionResult
 
 # Plain tables: nbgrader's objects would load a dozen subqueries for every row.
 STUDENT: Table = api.Student.__table__
@@ -38,23 +37,19 @@ class Writer:
                 self._cells[table] |= keys
 
     def write(
-        self, student: str, name: str, handed_in: datetime | None, fingerprint: str, result: Result
+        self, student: str, name: str, fingerprint: str, result: SubmissionResult
     ) -> tuple[float, float] | None:
         """Returns the total before and after, for work that had a score and still has one."""
         db = self._db
-        earlier = records.load(db, self._name, student) or Result()
+        earlier = records.load(db, self._name, student) or SubmissionResult()
         self._add_student(student, name)
-        submission = self._submission(student, handed_in)
-        notebooks = {name: self._notebook(submission, id) for name, id in self._notebooks.items()}
+        submission, notebooks = self._submission(student)
         grades, comments = (self._rows(table, notebooks) for table in (GRADE, COMMENT))
-        before = {(outcome.notebook, outcome.cell): outcome for outcome in earlier.outcomes}
-        after = {
-            key: _compared(outcome, before.get(key), grades[key])
-            for outcome in result.outcomes
-            if (key := (outcome.notebook, outcome.cell))
-        }
+        before = {outcome.key: outcome for outcome in earlier.outcomes}
+        after = {o.key: _compared(o, before.get(o.key), grades[o.key]) for o in result.outcomes}
         self._update(GRADE, {row.id: _score(row, after.get(key)) for key, row in grades.items()})
-        blank = {(o.notebook, a.cell) for o in after.values() if o.blank for a in o.answers}
+        unanswered = [o for o in after.values() if o.blank and not o.added]
+        blank = {(o.notebook, answer.cell) for o in unanswered for answer in o.answers}
         remarks = {r.id: "No response." if key in blank else None for key, r in comments.items()}
         self._update(COMMENT, {id: {"auto_comment": text} for id, text in remarks.items()})
         if result.failure and not _has_manual_work(grades, comments):
@@ -67,6 +62,14 @@ class Writer:
             return None
         return _total(before, grades), _total(after, grades)
 
+    def set_scores(self, student: str, scores: dict[Key, float | None]) -> None:
+        """Automatic ones, for work that has been written. Does not commit."""
+        if scores:
+            rows = self._rows(GRADE, self._submission(student)[1])
+            self._update(
+                GRADE, {rows[k].id: _scored(rows[k], score) for k, score in scores.items()}
+            )
+
     def _add_student(self, student: str, name: str) -> None:
         if not self._db.scalar(select(STUDENT.c.id).filter_by(id=student)):
             # Formgrader puts names into its pages as they are.
@@ -74,21 +77,20 @@ class Writer:
             row = {"id": student, "first_name": first or None, "last_name": last or None}
             self._db.execute(insert(STUDENT), row)
 
-    def _submission(self, student: str, handed_in: datetime | None) -> str:
-        timestamp = handed_in and handed_in.replace(tzinfo=None)
-        key = {"assignment_id": self._id, "student_id": student}
-        return self._put(SUBMISSION, key, {"timestamp": timestamp})
+    def _submission(self, student: str) -> tuple[str, dict[str, str]]:
+        """Its id, and those of its notebooks by name."""
+        submission = self._id_of(SUBMISSION, assignment_id=self._id, student_id=student)
+        return submission, {
+            name: self._id_of(NOTEBOOK, assignment_id=submission, notebook_id=notebook)
+            for name, notebook in self._notebooks.items()
+        }
 
-    def _notebook(self, submission: str, notebook: str) -> str:
-        key = {"assignment_id": submission, "notebook_id": notebook}
-        return self._put(NOTEBOOK, key, {"late_submission_penalty": None})
-
-    def _put(self, table: Table, key: dict[str, Any], values: dict[str, Any]) -> str:
+    def _id_of(self, table: Table, **key: str) -> str:
+        """The row is made if it is missing."""
         if found := self._db.scalar(select(table.c.id).filter_by(**key)):
-            self._update(table, {found: values})
             return found
         new = api.new_uuid()
-        self._db.execute(insert(table), {"id": new} | key | values)
+        self._db.execute(insert(table), {"id": new} | key)
         return new
 
     def _rows(self, table: Table, notebooks: dict[str, str]) -> Rows:
@@ -123,22 +125,34 @@ class Writer:
         self._db.execute(delete(SUBMISSION).filter_by(id=submission))
 
 
-def _compared(outcome: Outcome, earlier: Outcome | None, row: Any) -> Outcome:
+def _compared(
+    outcome: QuestionOutcome, earlier: QuestionOutcome | None, row: Any
+) -> QuestionOutcome:
     """Notes a mark that was given by hand to another answer than this one."""
     if row.manual_score is None or earlier is None:
         return outcome
     unresolved = earlier.answered_again and row.needs_manual_grade
-    old, new = ({answer.cell: answer.source for answer in o.answers} for o in (earlier, outcome))
-    changed = any(old[cell].split() != new[cell].split() for cell in old.keys() & new.keys())
+    old, new = ({answer.cell: _essence(answer) for answer in o.answers} for o in (earlier, outcome))
+    changed = any(old[cell] != new[cell] for cell in old.keys() & new.keys())
+    if earlier.added is not None:
+        changed |= list(map(_essence, earlier.added)) != list(map(_essence, outcome.added or []))
     return replace(outcome, answered_again=unresolved or changed or earlier.blank != outcome.blank)
 
 
-def _score(row: Any, outcome: Outcome | None) -> dict[str, Any]:
-    score = outcome.score if outcome else None
+def _essence(answer: Answer) -> tuple[list[str], list[str]]:
+    words = [] if answer.type == "file" else answer.source.split()  # uploads rename files
+    return words, sorted(answer.digests.values())
+
+
+def _score(row: Any, outcome: QuestionOutcome | None) -> dict[str, Any]:
+    score = outcome.score if outcome and not outcome.doubt else None
+    return _scored(row, score, bool(outcome and outcome.answered_again))
+
+
+def _scored(row: Any, score: float | None, look_again: bool = False) -> dict[str, Any]:
     if row.manual_score is None:
         return {"auto_score": score, "needs_manual_grade": score is None}
-    look_again = row.needs_manual_grade or bool(outcome and outcome.answered_again)
-    return {"auto_score": score, "needs_manual_grade": look_again}
+    return {"auto_score": score, "needs_manual_grade": row.needs_manual_grade or look_again}
 
 
 def _has_manual_work(grades: Rows, comments: Rows) -> bool:
@@ -146,6 +160,6 @@ def _has_manual_work(grades: Rows, comments: Rows) -> bool:
     return marked or any(row.manual_comment for row in comments.values())
 
 
-def _total(outcomes: dict[Key, Outcome], grades: Rows) -> float:
+def _total(outcomes: dict[Key, QuestionOutcome], grades: Rows) -> float:
     manual = {key: row.manual_score for key, row in grades.items() if row.manual_score is not None}
     return sum(manual.get(key, outcome.score or 0) for key, outcome in outcomes.items())

@@ -6,6 +6,7 @@ from itertools import pairwise, takewhile
 
 from autograder.repair import text
 from autograder.repair.draft import Draft, Piece
+from autograder.support import python_source
 
 
 def merge_copies(draft: Draft) -> None:
@@ -35,7 +36,7 @@ def merge_copies(draft: Draft) -> None:
 
 
 def _are_parts_of_one(draft: Draft, parts: list[Piece], slot: int) -> bool:
-    bound = [name for part in parts for name in text.names(part.source).bound]
+    bound = [name for part in parts for name in python_source.names(part.source).bound]
     return draft.released[slot].type != "code" or len(bound) == len(set(bound))
 
 
@@ -73,7 +74,7 @@ def _code_answer(
         if any(draft.wanted[slot] & draft.wanted[rival] for rival in rivals):
             return named[:1]
         return [max(reversed(named), key=lambda piece: _fitness(draft, piece, slot))]
-    if slot in claims and text.names(stub.source).bound:
+    if slot in claims and python_source.names(stub.source).bound:
         return []
     if slot not in claims and _definers(draft, draft.own(), slot):
         return []  # it has moved
@@ -143,9 +144,11 @@ def find_answers_in_other_answers(draft: Draft) -> None:
         if not found or any(asked[name] > 1 for name in wanted):
             continue
         host = found[-1]
-        if wanted & text.names(draft.released[host.slot or 0].source).bound:
+        if wanted & python_source.names(draft.released[host.slot or 0].source).bound:
             continue
-        parts = [part for part in text.statements(host.source) if _serves(part, wanted, asked)]
+        parts = [
+            part for part in python_source.statements(host.source) if _serves(part, wanted, asked)
+        ]
         piece = Piece(replace(host.cell, metadata={}), "\n".join(parts))
         if draft.defines(piece, slot):
             draft.pieces.append(piece)
@@ -154,8 +157,10 @@ def find_answers_in_other_answers(draft: Draft) -> None:
 
 def _serves(statement: str, wanted: frozenset[str], asked: Counter[str]) -> bool:
     """It defines the answer, or a tool that is nobody else's, and may safely run twice."""
-    bound, used = text.names(statement)
-    is_function = "".join(text.code_lines(statement)[:1]).startswith(("def ", "class ", "@"))
+    bound, used = python_source.names(statement)
+    is_function = "".join(python_source.code_lines(statement)[:1]).startswith(
+        ("def ", "class ", "@")
+    )
     if bound & wanted:
         return is_function or not bound & used
     return text.is_import(statement) or (is_function and asked.keys().isdisjoint(bound))
@@ -168,7 +173,9 @@ def _adopt(draft: Draft, piece: Piece, slot: int, stub: Piece | None) -> None:
         return
     draft.note("The answer {} was blank, so it was taken from another cell.", slot)
     # What the stub sets up ahead of its first gap may be needed still.
-    ready = takewhile(lambda part: not text.PLACEHOLDER.search(part), text.statements(stub.source))
+    ready = takewhile(
+        lambda part: not text.PLACEHOLDER.search(part), python_source.statements(stub.source)
+    )
     stub.source, stub.slot, stub.spare = "\n".join(ready), None, True
 
 

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from autograder.cells import Cell, Notebook
 from autograder.errors import CannotGrade
-from autograder.limits import MB, Limits
+from autograder.model.cells import Cell, Notebook
+from autograder.model.limits import MB, Limits
 from autograder.repair import text
+from autograder.repair.additions import find_additions
 from autograder.repair.parse import Unreadable, parse_cells
 from autograder.repair.rebuild import rebuild, resemblance, start_draft
 from autograder.repair.unpack import File, over_limit
@@ -22,6 +23,7 @@ class Version:
     cells: list[Cell]
     notes: list[str]
     answers: frozenset[tuple[int, str]]  # those that are filled in
+    added: list[Cell]
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,8 @@ class Reject:
 
 def choose_notebooks(
     files: list[File], released: dict[str, Notebook], limits: Limits
-) -> tuple[dict[str, Version], list[str]]:
+) -> tuple[dict[str, Version], list[Version], list[str]]:
+    """The version to grade of each notebook, all versions, and notes."""
     read = [_read(file, released, limits) for file in files if file.is_notebook]
     versions = [version for version in read if isinstance(version, Version)]
     rejects = [Reject(file, file.fault) for file in files if file.fault]
@@ -41,7 +44,7 @@ def choose_notebooks(
     if not any(version.answers for version in versions) and rejects:
         raise CannotGrade(" ".join(reject.reason for reject in rejects[:3]))
     if not versions:
-        shown = ", ".join(file.shown for file in files[:5]) + ", ..." * (len(files) > 5)
+        shown = ", ".join(file.shown for file in files[:5]) + (", ..." if files[5:] else "")
         found = f"only {shown}" if files else "and no other file"
         raise CannotGrade(f"No notebook (.ipynb) was handed in, {found}.")
 
@@ -58,7 +61,8 @@ def choose_notebooks(
             notes.append(f"{best.file.shown} was graded: the other copies hold no other answers.")
         elif best.file.shown != f"{name}.ipynb":
             notes.append(f"{best.file.shown} was graded as {name}.ipynb.")
-    return chosen, notes + [f"{reject.reason} It was left out." for reject in rejects[:5]]
+    notes += [f"{reject.reason} It was left out." for reject in rejects[:5]]
+    return chosen, versions, notes
 
 
 def _read(file: File, released: dict[str, Notebook], limits: Limits) -> Version | Reject:
@@ -81,7 +85,8 @@ def _read(file: File, released: dict[str, Notebook], limits: Limits) -> Version 
         if cell.origin is not None and cell.is_answer
         if not draft.is_blank(cell.source, cell.origin)
     )
-    return Version(file, name, cells, draft.notes, answers)
+    added = find_additions(handed_in, draft.released, cells)
+    return Version(file, name, cells, notes=draft.notes, answers=answers, added=added)
 
 
 def _most_complete(versions: list[Version]) -> Version:

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from autograder.cells import Cell
+from autograder.model.cells import Cell
 from autograder.repair import text
 from autograder.repair.draft import Draft
+from autograder.support import python_source
 
 
 @dataclass(eq=False)
@@ -26,7 +27,7 @@ class Scope:
     def run(self, cell: Cell) -> Cell:
         if bound := text.bound_by(cell):
             by_student = cell.origin is None or cell.is_answer
-            used = text.names(cell.source).used if by_student else frozenset()
+            used = python_source.names(cell.source).used if by_student else frozenset()
             self.uses |= dict.fromkeys(bound, used)
         return cell
 
@@ -45,8 +46,8 @@ class Scope:
                     stack += sorted(self.uses[item] - seen)
                 elif donor := self.donors.get(item):
                     source = self._definition(donor, item, coming)
-                    seen |= text.names(source).bound
-                    stack += [(source, donor), *sorted(text.names(source).used - seen)]
+                    seen |= python_source.names(source).bound
+                    stack += [(source, donor), *sorted(python_source.names(source).used - seen)]
                 else:
                     stack.append("*")
         return found
@@ -55,11 +56,11 @@ class Scope:
         """The whole cell, less what only tries out or overwrites the names that are there."""
 
         def belongs(statement: str) -> bool:
-            bound, used = text.names(statement)
+            bound, used = python_source.names(statement)
             touched = bound | used & coming if name in used else bound | used
             return name in bound or not any(n in self.uses or n in coming for n in touched)
 
-        parts = text.statements(donor.source)
+        parts = python_source.statements(donor.source)
         kept = [part for part in parts if text.is_import(part) or belongs(part)]
         return donor.source if kept == parts else "\n".join(kept)
 
@@ -78,7 +79,9 @@ def supply_definitions(draft: Draft, cells: list[Cell]) -> list[Cell]:
     donors = [*reversed(spares), *own.values()]
     if not donors:
         return cells
-    scope = Scope({name: donor for donor in donors for name in text.names(donor.source).bound})
+    scope = Scope(
+        {name: donor for donor in donors for name in python_source.names(donor.source).bound}
+    )
 
     def supply(found: dict[str, Donor], slot: int, index: int) -> list[Cell]:
         for source, donor in found.items():
@@ -90,7 +93,7 @@ def supply_definitions(draft: Draft, cells: list[Cell]) -> list[Cell]:
     done = []
     for index, cell in enumerate(cells):
         if cell.origin is not None and cell.is_answer and cell.type == "code":
-            bound, used = text.names(cell.source)
+            bound, used = python_source.names(cell.source)
             done += [*supply(scope.missing(used, bound), cell.origin, index), scope.run(cell)]
             # The rest of a split answer, unless it runs in time where it is.
             rest = scope.missing(draft.wanted[cell.origin] - bound, bound)

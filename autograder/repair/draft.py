@@ -4,8 +4,9 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from autograder.cells import Cell
+from autograder.model.cells import Cell
 from autograder.repair import text
+from autograder.support import python_source
 
 
 @dataclass(eq=False)
@@ -66,11 +67,13 @@ class Draft:
         for slot, cell in enumerate(self.released):
             if cell.type != "code":
                 continue
-            bound, used = text.names(cell.source)
+            bound, used = python_source.names(cell.source)
             known |= bound
             if cell.is_answer:
-                gaps = filter(text.PLACEHOLDER.search, text.statements(cell.source))
-                wanted[slot] = frozenset(n for gap in gaps for n in text.names(gap).bound) or bound
+                gaps = filter(text.PLACEHOLDER.search, python_source.statements(cell.source))
+                wanted[slot] = (
+                    frozenset(n for gap in gaps for n in python_source.names(gap).bound) or bound
+                )
                 unnamed = None if bound else slot
             elif unnamed is not None:
                 wanted[unnamed] |= used - known
@@ -79,7 +82,9 @@ class Draft:
 
     def defines(self, piece: Piece, slot: int) -> int:
         """How many of an answer's names the piece defines."""
-        return len(self.wanted[slot] and self.wanted[slot] & text.names(piece.source).bound)
+        return len(
+            self.wanted[slot] and self.wanted[slot] & python_source.names(piece.source).bound
+        )
 
     def is_blank(self, source: str, slot: int) -> bool:
         return text.lines(source) <= text.lines(self.released[slot].source) | text.STUB_LINES

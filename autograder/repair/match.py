@@ -5,6 +5,7 @@ from collections import Counter
 
 from autograder.repair import text
 from autograder.repair.draft import Draft, Piece
+from autograder.support import python_source
 
 ALIKE = 0.6
 NUMBERED_ID = re.compile(r"(cell-)?\d{0,4}")  # tools renumber these, so they prove nothing
@@ -50,9 +51,9 @@ def join_split_code(draft: Draft) -> None:
 
 
 def _continues(first: Piece, second: Piece) -> bool:
-    if len(first.source) + len(second.source) > text.LONGEST_ANALYSED:
+    if len(first.source) + len(second.source) > python_source.LONGEST_ANALYSED:
         return False
-    if not (start := "".join(text.code_lines(second.source)[:1])):
+    if not (start := "".join(python_source.code_lines(second.source)[:1])):
         return False
     indent = start[: len(start) - len(start.lstrip())]
     if not indent:

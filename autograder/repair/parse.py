@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from autograder.cells import Cell
+from autograder.model.cells import Cell
 from autograder.repair.unpack import File, over_limit
 
 FLAGS = ("solution", "grade", "locked", "task")
@@ -50,11 +50,11 @@ def _cell(cell: Any) -> Cell:
     kept: dict[str, Any] = {flag: labels.get(flag) is True for flag in FLAGS}
     kept |= {key: _label(labels.get(key)) for key in ("grade_id", "checksum")}
     return Cell(
-        kind if kind in ("markdown", "raw") else "code",
-        _text(cell.get("source") or ""),
-        _label(cell.get("id")),
-        {"nbgrader": kept},
-        _attachments(cell["attachments"]) if "attachments" in cell else {},
+        type=kind if kind in ("markdown", "raw") else "code",
+        source=_text(cell.get("source") or ""),
+        id=_label(cell.get("id")),
+        metadata={"nbgrader": kept},
+        attachments=_attachments(cell["attachments"]) if "attachments" in cell else {},
     )
 
 

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from autograder.cells import Cell
+from autograder.model.cells import Cell
 from autograder.repair import text
 from autograder.repair.draft import Draft, Piece
+from autograder.support import python_source
 
 
 def discard_leftovers(draft: Draft) -> None:
@@ -22,7 +23,9 @@ def discard_leftovers(draft: Draft) -> None:
         if not source or source in stubs or copied:
             leftovers.append(piece)
         elif piece.cell.is_answer and not piece.labelled and not piece.spare:
-            piece.spare = piece.cell.type == "code" and bool(ours & text.names(source).bound)
+            piece.spare = piece.cell.type == "code" and bool(
+                ours & python_source.names(source).bound
+            )
             if piece.spare:
                 draft.notes.append("A cell from another assignment or release was not run.")
     draft.drop(leftovers)

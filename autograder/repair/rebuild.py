@@ -1,16 +1,17 @@
 """Rebuild one notebook, as a list of small steps."""
 
-from autograder.cells import Cell, Notebook
-from autograder.repair import answers, given, match, place, text
+from autograder.model.cells import Cell, Notebook
+from autograder.repair import answers, match, place, restore, text
 from autograder.repair.definitions import supply_definitions
 from autograder.repair.draft import Draft, Piece
+from autograder.support import python_source
 
 STEPS = [
     match.join_split_code,
     match.free_reused_cells,
     match.match_similar,
-    given.set_aside_foreign_cells,
-    given.restore_given_cells,
+    restore.set_aside_foreign_cells,
+    restore.restore_given_cells,
     answers.merge_copies,
     answers.find_answers_nearby,
     answers.find_answers_elsewhere,
@@ -54,7 +55,7 @@ def resemblance(draft: Draft) -> float:
         return share
 
     code = [piece for piece in draft.pieces if piece.cell.type == "code"]
-    defined = {name for piece in code for name in text.names(piece.source).bound}
+    defined = {name for piece in code for name in python_source.names(piece.source).bound}
     answered = {slot for slot, wanted in draft.wanted.items() if wanted and wanted <= defined}
     questions = {slot for slot in given_cells if slot + 1 in draft.wanted}
     ours = answered | questions | {slot for slot in given_cells if released[slot].is_test}

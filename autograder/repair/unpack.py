@@ -2,32 +2,33 @@
 
 import io
 import os
-import re
-import stat
 import zipfile
-import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from autograder.errors import CannotGrade
-from autograder.limits import MB, Limits
+from autograder.model.limits import MB, Limits
+from autograder.model.timestamps import SECRET, TIMESTAMP
+from autograder.support.archives import ZIP_ERRORS, is_link, read_member, safe_path
+from autograder.support.files import is_clutter
 
-CLUTTER = {".ipynb_checkpoints", "__pycache__", "__MACOSX", ".DS_Store", ".git", ".venv"}
-BOOKKEEPING = {"timestamp.txt", "submission_secret.txt"}
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
-# Python unpacks the other methods with no bound on memory.
-BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 # Clutter does not count as files, but listing it takes time too.
 ENTRIES_PER_FILE = 50
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class File:
     path: PurePosixPath  # where it would be with every zip unpacked in place
     shown: str  # where it is, for people: "work.zip/bats.ipynb"
     content: bytes
     fault: str = ""  # why a zip could not be opened
+
+    @property
+    def is_from_course(self) -> bool:
+        """It lies in a copy of the hand-out's course/ folder, and is of a kind found there."""
+        is_of_the_kind = self.path.suffix in (".py", ".json", ".csv", ".md")
+        return "course" in self.path.parent.parts and is_of_the_kind
 
     @property
     def is_notebook(self) -> bool:
@@ -43,8 +44,12 @@ class Allowance:
     """Counts one submission's files against the limits, before each is read."""
 
     limits: Limits
+    ignore: Sequence[str] = ()  # globs
     files: int = 0
     size: int = 0
+
+    def leaves_out(self, path: PurePosixPath) -> bool:
+        return is_clutter(path, self.ignore) or path.name in (TIMESTAMP, SECRET)
 
     def spend(self, size: int, depth: int, files: int = 1) -> None:
         self.files += files
@@ -63,33 +68,8 @@ def over_limit(fault: str, limit: str) -> CannotGrade:
     return CannotGrade(f"{fault} (the limit `{limit}` in fieldlab.toml).")
 
 
-def safe_path(name: str) -> PurePosixPath:
-    """A relative path that stays inside its folder and that any file system can hold."""
-    name = re.sub(r'[\x00-\x1f\x7f:*?"<>|\ud800-\udfff]', "_", name)
-    parts = [part for part in re.split(r"[/\\]", name) if part.strip(". ")]
-    return PurePosixPath(*(p.encode()[-200:].decode(errors="ignore") for p in parts or ["_"]))
-
-
-def is_clutter(path: PurePosixPath) -> bool:
-    return not CLUTTER.isdisjoint(path.parts) or path.name.startswith("._")
-
-
-def is_link(member: zipfile.ZipInfo) -> bool:
-    return stat.S_ISLNK(member.external_attr >> 16)
-
-
-def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    """Never more than the size that the zip declares, which may be a lie."""
-    if member.compress_type not in BOUNDED_METHODS:
-        raise zipfile.BadZipFile("it uses an unusual kind of compression")
-    if member.flag_bits & 1:
-        raise zipfile.BadZipFile("it needs a password")
-    with archive.open(member) as stream:
-        return stream.read(member.file_size)
-
-
-def unpack_folder(folder: Path, limits: Limits) -> list[File]:
-    return list(_read_folder(folder, PurePosixPath(), Allowance(limits)))
+def unpack_folder(folder: Path, limits: Limits, ignore: Sequence[str]) -> list[File]:
+    return list(_read_folder(folder, PurePosixPath(), Allowance(limits, ignore)))
 
 
 def _read_folder(folder: Path, inside: PurePosixPath, allowance: Allowance) -> Iterator[File]:
@@ -98,7 +78,7 @@ def _read_folder(folder: Path, inside: PurePosixPath, allowance: Allowance) -> I
     try:
         for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
             path = inside / safe_path(entry.name)
-            if is_clutter(path) or path.name in BOOKKEEPING:
+            if allowance.leaves_out(path):
                 continue
             if entry.is_dir(follow_symlinks=False):
                 yield from _read_folder(Path(entry), path, allowance)
@@ -121,7 +101,7 @@ def _expand(file: File, allowance: Allowance) -> list[File]:
             for member in archive.infolist():
                 path = safe_path(member.filename)
                 is_folder = member.filename.endswith(("/", "\\"))
-                if is_folder or is_link(member) or is_clutter(path) or path.name in BOOKKEEPING:
+                if is_folder or is_link(member) or allowance.leaves_out(path):
                     continue
                 shown = f"{file.shown}/{path}"
                 allowance.spend(member.file_size, shown.count("/"))
@@ -129,7 +109,7 @@ def _expand(file: File, allowance: Allowance) -> list[File]:
                 files += _expand(inner, allowance)
     except ZIP_ERRORS as error:
         fault = f"{file.shown} cannot be unpacked: {str(error) or 'it is cut short'}."
-        return [File(file.path, file.shown, file.content, fault)]
+        return [replace(file, fault=fault)]
     # A zip without notebooks may be data that the student's code opens as it is.
     return files if any(inner.is_notebook for inner in files) else [file, *files]
 

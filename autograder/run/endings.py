@@ -1,10 +1,15 @@
 """Why a student's process ended, in words for the student."""
 
+import signal
+
 CONFINED = b"confined\n"  # its first words, unless it ends before any student code has run
 
 # Exit codes with which it gives up by itself.
 ASKED_FOR_INPUT = 71
 OUT_OF_MEMORY = 72
+
+# What a person, a batch system or a kernel short of memory sends.
+FROM_OUTSIDE = {-getattr(signal, f"SIG{name}", 99) for name in ("KILL", "TERM", "HUP", "BUS")}
 
 NO_KEYBOARD = "It waited for input(), which nobody can answer during grading."
 

@@ -13,50 +13,63 @@ import socket
 import sys
 from pathlib import Path
 
+from autograder.kit.student.checking.records import parse
+from autograder.model.replies import Setup
 from autograder.run.confine import Confinement, adopt_orphans, watch_process
+from autograder.run.confine.properties import answer_request
 from autograder.run.endings import CONFINED
 from autograder.run.student.kernel import Kernel, silence_standard_streams
 from autograder.run.student.locks import keep_locks_private
 
 
-def serve(control: socket.socket, setup: dict) -> None:
+def serve(control: socket.socket, setup: Setup) -> None:
     kernel = Kernel(setup)
     kernel.rehearse()
     keep_locks_private()
-    secrets = [Path(secret) for secret in setup["secrets"]]
-    confinement = Confinement(Path.cwd(), Path(setup["shared"]), secrets, kernel.limits)
+    secrets = [Path(secret) for secret in setup.secrets]
+    confinement = Confinement(Path.cwd(), Path(setup.shared), secrets, kernel.limits)
     adopt_orphans()
     silence_standard_streams()
     gc.freeze()  # or the collector copies every page in every fork
     while (request := socket.recv_fds(control, 4096, 1))[0]:
         scratch, (channel,) = os.fsdecode(request[0]), request[1]
+        ours, theirs = socket.socketpair()
         if (pid := os.fork()) == 0:
             try:
                 control.close()
-                _confine(confinement, Path(scratch), channel)
+                with ours, theirs:
+                    _confine(confinement, Path(scratch), channel, theirs)
                 kernel.serve(scratch, os.fdopen(channel, "rb"), os.fdopen(channel, "wb"))
             finally:
                 os._exit(1)
         os.close(channel)
-        _see_out(control, pid)
+        theirs.close()
+        with ours:
+            listeners = socket.recv_fds(ours, 1, 1)[1]
+        _wait_and_clean_up(control, pid, listeners, Path(scratch))
+        for listener in listeners:
+            os.close(listener)
 
 
-def _confine(confinement: Confinement, scratch: Path, channel: int) -> None:
+def _confine(confinement: Confinement, scratch: Path, channel: int, server: socket.socket) -> None:
     """Reports how it went, in the last line that the grader can believe."""
     try:
-        confinement.apply(scratch)
+        confinement.apply(scratch, server)
     except Exception as error:
         os.write(channel, f"{error!r}\n".encode())
         raise
     os.write(channel, CONFINED)
 
 
-def _see_out(control: socket.socket, pid: int) -> None:
+def _wait_and_clean_up(
+    control: socket.socket, pid: int, listeners: list[int], scratch: Path
+) -> None:
     """Leaves no process behind, whether the student's ends, the grader is done, or it dies."""
     ended = watch_process(pid)
     try:
         control.send(str(pid).encode())
-        select.select([control.fileno(), ended], [], [])
+        while select.select([control.fileno(), ended, *listeners], [], [])[0] == listeners:
+            answer_request(listeners[0], scratch)
     finally:
         for kill in (os.kill, os.killpg):
             with contextlib.suppress(ProcessLookupError):
@@ -73,7 +86,7 @@ def _see_out(control: socket.socket, pid: int) -> None:
 if __name__ == "__main__":
     grader = socket.socket(fileno=int(sys.argv[1]))
     try:
-        serve(grader, json.loads(sys.argv[2]))
+        serve(grader, parse(Setup, json.loads(sys.argv[2])))
     except Exception as error:
         grader.send(repr(error).encode())  # in place of a pid
     finally:

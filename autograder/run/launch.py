@@ -8,13 +8,15 @@ import site
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
 import psutil
 from platformdirs import user_cache_path
 
-from autograder.errors import FieldlabError
+from autograder.errors import FieldlabError, MachineFault
+from autograder.model.replies import Setup
 from autograder.run.endings import CONFINED
 
 
@@ -37,12 +39,12 @@ class Spawner:
     requests: IO[bytes]
     replies: IO[bytes]
 
-    def __init__(self, setup: dict[str, Any], home: Path) -> None:
+    def __init__(self, setup: Setup, home: Path) -> None:
         self._setup, self._home = setup, home
         self._root: psutil.Popen | None = None
 
     def start(self, scratch: Path) -> None:
-        arguments = json.dumps(self._setup | {"preload": []}), str(scratch)
+        arguments = json.dumps(replace(self._setup, preload=[]), default=vars), str(scratch)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         self._root = self._python("student.kernel", *arguments, **pipes)
         self.requests, self.replies = self._root.stdin, self._root.stdout
@@ -61,6 +63,9 @@ class Spawner:
         self.signal(kill=True)
         self._close_pipes()
         return self._root.wait() or 0
+
+    def close(self) -> None:
+        self.signal(kill=True)
 
     def _descendants(self) -> list[psutil.Process]:
         with contextlib.suppress(psutil.Error):
@@ -81,7 +86,7 @@ class Spawner:
 
 
 class Forker(Spawner):
-    def __init__(self, setup: dict[str, Any], home: Path) -> None:
+    def __init__(self, setup: Setup, home: Path) -> None:
         super().__init__(setup, home)
         self._pid = 0
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -89,7 +94,11 @@ class Forker(Spawner):
             descriptor = theirs.fileno()
             quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
             self._root = self._python(
-                "forkserver", str(descriptor), json.dumps(setup), pass_fds=[descriptor], **quiet
+                "forkserver",
+                str(descriptor),
+                json.dumps(setup, default=vars),
+                pass_fds=[descriptor],
+                **quiet,
             )
 
     def start(self, scratch: Path) -> None:
@@ -99,8 +108,10 @@ class Forker(Spawner):
             self.requests, self.replies = ours.makefile("wb"), ours.makefile("rb")
         if (said := self._control.recv(1000)).isdigit():
             self._pid, said = int(said), self.replies.readline()
+        if not said:
+            raise MachineFault("its process was ended from outside")
         if said != CONFINED:
-            cause = said.decode(errors="replace").strip() or "the fork server ended"
+            cause = said.decode(errors="replace").strip()
             raise FieldlabError(f"Student code could not be confined, so grading stopped: {cause}")
 
     def processes(self) -> list[psutil.Process]:
@@ -114,9 +125,18 @@ class Forker(Spawner):
     def stop(self) -> int:
         self._pid = 0
         self._control.send(b".")
-        code = int(self._control.recv(32))
+        if not (code := self._control.recv(32)):
+            raise MachineFault("its process was ended from outside")
         self._close_pipes()
-        return code
+        return int(code)
+
+    def close(self) -> None:
+        """The fork server ends the student's processes as it leaves."""
+        assert self._root
+        self._control.shutdown(socket.SHUT_RDWR)
+        if not self._root.children():  # it may still be importing
+            self._root.kill()
+        self._root.wait()
 
 
 def _environment(home: Path) -> dict[str, str]:
@@ -135,6 +155,7 @@ def _environment(home: Path) -> dict[str, str]:
         "MALLOC_ARENA_MAX": "2",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "MPLCONFIGDIR": str(user_cache_path("fieldlab")),  # listing the fonts anew takes seconds
+        "JOBLIB_MULTIPROCESSING": "0",  # any n_jobs gives the same results, on this one core
         "PIP_NO_INDEX": "1",
         "NBGRADER_EXECUTION": "autograde",
     }

@@ -5,21 +5,26 @@ depends on that cell is lost.
 """
 
 import contextlib
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from autograder.errors import CannotGrade
-from autograder.limits import Limits
+from autograder.errors import CannotGrade, MachineFault
+from autograder.kit.student.checking.errors import Raised
+from autograder.kit.student.checking.records import Record
+from autograder.model.limits import MB, Limits
+from autograder.model.replies import Call, Reply, RunCell
+from autograder.model.results import CellRun
 from autograder.run import wire
-from autograder.run.endings import explain_exit
+from autograder.run.endings import FROM_OUTSIDE, explain_exit
 from autograder.run.launch import Spawner
 from autograder.run.watchdog import Watch, Watchdog
-from autograder.run.wire import Message
 
 MOST_RESTARTS = 100
+NO_ROOM = re.compile(r"No space left|not enough space on the disk|quota exceeded|disk is full")
 
 
 class Stopped(BaseException):
@@ -30,23 +35,28 @@ class Session:
     def __init__(
         self,
         launcher: Spawner,
-        watchdog: Watchdog,
         limits: Limits,
         home: Path,
-        furnish: Callable[[Path], None],
+        copy_files: Callable[[Path], None],
     ) -> None:
-        self._launcher, self._watchdog, self._limits = launcher, watchdog, limits
-        self._home, self._furnish = home, furnish
+        self._launcher, self._limits = launcher, limits
+        self._watchdog = Watchdog(launcher, limits)
+        self._home, self._copy_files = home, copy_files
         self._scratch: Path | None = None
         self._running = False
         self._restarts = 0
+        self._fault = ""  # raised only after a test has ended, since a test may catch errors
         self.next_notebook()
 
     def next_notebook(self) -> None:
         """A fresh process, among the files that earlier notebooks wrote."""
         self._stop()
-        self._history: list[Message] = []
+        self._history: list[RunCell] = []
         self._seconds = 0.0
+
+    def close(self) -> None:
+        self._watchdog.close()
+        self.abandon()
 
     def abandon(self) -> int:
         """Ends the process, to be started afresh when next needed. Returns its exit code."""
@@ -58,13 +68,18 @@ class Session:
         self._scratch = None
         return code
 
-    def run_cell(self, cell: Message) -> Message:
-        """The kernel's reply, with "stopped" giving the reason if a limit ended the cell."""
+    def run_cell(self, cell: RunCell) -> CellRun:
         self._revive()
-        reply = self._run_once(cell)
+        run = self._run_once(cell)
         if self._running:
             self._history.append(cell)
-        return reply
+        return run
+
+    def check_disk(self, error: Raised | None) -> None:
+        """After a failure, which may be the machine's."""
+        is_full = shutil.disk_usage(self._home).free < MB
+        if is_full or (error and NO_ROOM.search(error.message)):
+            raise MachineFault(f"the disk that holds {self._home.parent} is full")
 
     @contextlib.contextmanager
     def refereeing(self) -> Iterator[None]:
@@ -75,28 +90,46 @@ class Session:
 
     def exchange(
         self,
-        request: Message,
+        request: Record,
         refer: Callable[[Any], Any] = repr,
         resolve: Callable[[Any], Any] = repr,
-    ) -> Message:
+    ) -> Reply | Call:
+        """Student code may call back before it replies."""
+        watch = self._watch
         if not self._running:
-            raise Stopped(self._watch.reason)
+            raise Stopped(watch.reason)
         try:
-            self._watch.waiting = True
+            watch.waiting, watch.asleep = True, 0
             wire.send(self._launcher.requests, request, refer)
-            return wire.receive(self._launcher.replies, resolve)
-        except (OSError, wire.Garbled):
+            reply = wire.receive(self._launcher.replies, Reply | Call, resolve)
+        except (wire.Closed, wire.Garbled) as error:
             code = self.abandon()
-            self._watch.reason = self._watch.reason or explain_exit(code, self._limits.memory_mb)
-            raise Stopped(self._watch.reason) from None
+            if isinstance(error, wire.Closed) and code in FROM_OUTSIDE and not watch.killed:
+                self._fault = "its process was ended from outside"
+            watch.reason = watch.reason or explain_exit(code, self._limits.memory_mb)
+            raise Stopped(watch.reason) from None
         finally:
-            self._watch.waiting = False
+            watch.waiting = False
+        if isinstance(reply, Reply) and reply.interrupted and not watch.reason:
+            self._fault = "its process was interrupted from outside"
+        return reply
 
-    def _run_once(self, cell: Message) -> Message:
-        reply: Message = {}
+    def _run_once(self, cell: RunCell) -> CellRun:
+        reply = Reply()
         with contextlib.suppress(Stopped), self._watched(gently=True):
-            reply = self.exchange({"do": "cell", **cell})
-        return reply | {"stopped": self._watch.reason}
+            answered = self.exchange(cell)
+            if not isinstance(answered, Reply):  # there is nothing that it could call back
+                self.abandon()
+                self._watch.reason = explain_exit(0, self._limits.memory_mb)
+                raise Stopped
+            reply = answered
+        return CellRun(
+            outputs=reply.outputs,
+            error=reply.error,
+            stopped=self._watch.reason,
+            last_value=reply.last_value,
+            complaint="It writes to stderr." if reply.complained else "",
+        )
 
     @contextlib.contextmanager
     def _watched(self, gently: bool) -> Iterator[None]:
@@ -109,6 +142,8 @@ class Session:
             if self._watch.killed:
                 self.abandon()
             self._seconds += self._watch.seconds
+            if self._fault or self._watch.is_stalled:
+                raise MachineFault(self._fault or "its process stood still")
 
     def _revive(self) -> None:
         while True:
@@ -131,7 +166,7 @@ class Session:
     def _start(self) -> None:
         if self._scratch is None:
             self._scratch = Path(tempfile.mkdtemp(dir=self._home))
-            self._furnish(self._scratch)
+            self._copy_files(self._scratch)
         self._launcher.start(self._scratch)
         self._running = True
 

@@ -1,25 +1,26 @@
 """Stops student code that takes too much time, memory or disk, or starts too many processes.
 
-Time is what the code spends computing or sleeping. Waiting for a core is free, so a busy machine
-changes no score.
+Time is what the code spends computing or sleeping. Waiting for a core or for the referee is free,
+so a busy machine changes no score.
 """
 
 import contextlib
 import os
 import threading
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
-from autograder.limits import MB, Limits
+from autograder.model.limits import MB, Limits
 from autograder.run.endings import too_much_memory
 from autograder.run.launch import Spawner
 
 TICK = 0.05
 GRACE_SECONDS = 0.5  # between Ctrl-C and the kill
+PATIENCE_SECONDS = 0.5  # for this long after a message, a sleeper may be waiting for the referee
+MOST_EXCUSED = 30  # times the limit for a cell
 TICKS_PER_DISK_CHECK = 5
 MOST_SCRATCH_FILES = 20_000
 BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
@@ -33,6 +34,9 @@ class Watch:
     gently: bool  # interrupt first, which keeps what the cell has defined so far
     waiting: bool = False  # for the student's code; the rest of the time is the referee's
     seconds: float = 0
+    asleep: float = 0  # since the last message
+    excused: float = 0
+    is_stalled: bool = False  # for reasons that may not be the student's
     reason: str = ""  # why it was stopped
     killed: bool = False
     ticks: int = 0
@@ -44,7 +48,11 @@ class Watchdog:
         self._launcher, self._limits = launcher, limits
         self._watch: Watch | None = None
         self._lock = threading.Lock()
+        self._closed = threading.Event()
         threading.Thread(target=self._patrol, daemon=True).start()
+
+    def close(self) -> None:
+        self._closed.set()
 
     @contextlib.contextmanager
     def watching(self, watch: Watch) -> Iterator[None]:
@@ -58,14 +66,13 @@ class Watchdog:
     def _patrol(self) -> None:
         seen = None
         try:
-            while True:
-                time.sleep(TICK)
+            while not self._closed.wait(TICK):
                 with self._lock:
                     # Most cells are over within a tick, and are never looked at.
                     if (watch := self._watch) and watch is seen:
                         self._inspect(watch)
                     seen = watch
-        finally:
+        except BaseException:
             os._exit(1)  # without a watchdog a loop would hang the run; the pool starts afresh
 
     def _inspect(self, watch: Watch) -> None:
@@ -76,7 +83,16 @@ class Watchdog:
             return self._kill(watch, reason)
         cpu, memory, busy = _usage(processes, limits.memory_mb * MB)
         computed = 0 if watch.cpu is None else max(cpu - watch.cpu, 0)
-        watch.seconds += computed or (TICK if watch.waiting and not busy else 0)
+        watch.seconds += computed
+        if watch.waiting and not (computed or busy):
+            watch.asleep += TICK
+            if watch.asleep > PATIENCE_SECONDS and not _is_suspended(processes):
+                watch.seconds += TICK
+            else:
+                watch.excused += TICK
+        if watch.excused > MOST_EXCUSED * limits.cell_seconds:
+            watch.is_stalled = True
+            return self._kill(watch, "")
         watch.cpu, watch.ticks = cpu, watch.ticks + 1
         if memory > limits.memory_mb * MB:
             return self._kill(watch, too_much_memory(limits.memory_mb))
@@ -108,6 +124,12 @@ def _usage(processes: list[psutil.Process], memory_limit: int) -> tuple[float, i
         with contextlib.suppress(psutil.Error):
             memory = sum(process.memory_full_info().uss for process in processes)
     return cpu, memory, busy
+
+
+def _is_suspended(processes: list[psutil.Process]) -> bool:
+    with contextlib.suppress(psutil.Error):
+        return any(process.status() == psutil.STATUS_STOPPED for process in processes)
+    return False
 
 
 def _is_full(scratch: Path, most_bytes: int) -> bool:

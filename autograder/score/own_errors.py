@@ -5,20 +5,21 @@ then on we show their own line from our copy, the error's built-in type, and its
 it is one of Python's stock phrases.
 """
 
-import ast
 import builtins
 import re
-from typing import Any
 
-from autograder.cells import Cell
-from autograder.results import OwnError
+from autograder.kit.student.checking.errors import Raised
+from autograder.model.cells import Cell
+from autograder.model.results import OwnError
 from autograder.run.endings import NO_KEYBOARD
+from autograder.support import python_source
 
 _TYPE = "'(?:int|float|str|list|tuple|dict|set|bool|NoneType|function|ellipsis|numpy\\.\\w{5,7})'"
 STOCK_PHRASES = re.compile(
     "|".join(
         [
             r"name '(?P<name>\w+)' is not defined",
+            r"No module named '(?P<module>[\w.]+)'",
             r"cannot access local variable '(?P<local>\w+)'",
             rf"(?:{_TYPE} object|module 'numpy') has no attribute '(?P<attribute>\w+)'",
             rf"{_TYPE} object is not (?:callable|subscriptable|iterable)",
@@ -36,6 +37,12 @@ STOCK_PHRASES = re.compile(
         ]
     )
 )
+GUARDS = {
+    "Network is down|name resolution|service not known": "Grading allows no network or sockets.",
+    "Permission denied|Invalid cross-device link": "Grading allows only the notebook's own folder.",
+    "Operation not permitted": "Grading allows no reach into other processes or the system.",
+    "File too large": "Grading limits the size of a file.",
+}
 IN_OTHER_WORDS = {
     "StdinNotImplementedError": NO_KEYBOARD,
     "KeptAsking": NO_KEYBOARD,
@@ -49,31 +56,34 @@ def cell_file(position: int) -> str:
     return f"<cell {position}>"
 
 
-def own_error(error: Any, cells: list[Cell], secrets_seen: bool) -> OwnError:
-    """`error` comes from the student's process, and may be anything."""
-    error = error if isinstance(error, dict) else {}
-    kind, message = str(error.get("type")), str(error.get("message", ""))
+def own_error(error: Raised, cells: list[Cell], secrets_seen: bool) -> OwnError:
+    kind, message = error.type, error.message
     if secrets_seen:
         known = isinstance(getattr(builtins, kind, None), type) or kind in IN_OTHER_WORDS
         kind, message = kind if known else "Error", _stock_phrase(message, cells)
     text = IN_OTHER_WORDS.get(kind) or f"{kind[:80]}: {message[:500]}".removesuffix(": ")
-    line = error.get("line")
+    if guard := _guard(error):
+        text = f"{text}. {guard}"
     for position, cell in enumerate(cells):
-        if error.get("file") == cell_file(position) and not cell.is_locked:
-            return _at(text, cell.source, line if type(line) is int else 0)
+        if error.file == cell_file(position) and not cell.is_locked:
+            return _at(text, cell.source, error.line + python_source.blank_lines_above(cell.source))
     return OwnError(text)
 
 
 def syntax_error(source: str) -> OwnError | None:
     """Found here, from the text alone, so it can always be shown in full."""
-    try:
-        python = re.sub(r"(?m)^(\s*)[%!].*", r"\1pass", source)
-        compile(python, "", "exec", flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-    except SyntaxError as error:
-        return _at(f"{type(error).__name__}: {error.msg}", source, error.lineno or 0)
-    except (ValueError, RecursionError, MemoryError):
-        pass
-    return None
+    error = python_source.syntax_error(source)
+    return _at(f"{type(error).__name__}: {error.msg}", source, error.lineno or 0) if error else None
+
+
+def is_about_the_machine(error: Raised) -> bool:
+    kind = getattr(builtins, error.type, None)
+    is_builtin = isinstance(kind, type) and issubclass(kind, ImportError | OSError)
+    return is_builtin or bool(_guard(error))
+
+
+def _guard(error: Raised) -> str:
+    return next((told for sign, told in GUARDS.items() if re.search(sign, error.message[:500])), "")
 
 
 def _stock_phrase(message: str, cells: list[Cell]) -> str:

@@ -1,117 +1,107 @@
 """Runs tests here, where `utils` is, and reaches the student's code only over the wire."""
 
 import ast
-import builtins
 import contextlib
-import copy
 import functools
 import io
-import random
 import signal
-import warnings
+import traceback
 from collections.abc import Iterator
-from traceback import walk_tb
-from types import CodeType, ModuleType
-from typing import Any
+from dataclasses import replace
+from pathlib import Path
+from types import CodeType
 
-import numpy as np
-
-from autograder.cells import Cell, Notebook
+from autograder.kit.author import WrongAnswer, lesson
+from autograder.kit.author.finding import imported_tasks
+from autograder.kit.description import BadTask
+from autograder.kit.student.checking.errors import raised
+from autograder.model.plans import NotebookPlan, Plan
+from autograder.model.results import CellRun, Diagnosis
+from autograder.run.last_line import last_value, split_last_value
+from autograder.run.randomness import seed_randomness
 from autograder.run.session import Session, Stopped
-from autograder.run.wire import Message, as_exception
-from autograder.score.rules import credit_in, split_last_value
-from autograder.score.standin import Line, StandIn
+from autograder.score.namespace import Namespace
+from autograder.score.standin import Channel
+from autograder.support.tracebacks import place_in
+
+TEST_FILE = "<test>"
 
 
-class _Names(dict[str, Any]):
-    """A test's globals: its own names, then Python's, the notebook's imports, the student's."""
-
-    line: Line
-    imports: dict[str, CodeType]
-
-    def __missing__(self, name: str) -> Any:
-        if hasattr(builtins, name):
-            raise KeyError(name)
-        if name in self.imports:
-            exec(self.imports[name], self)
-        elif "value" in (reply := self.line.ask({"do": "get", "name": name})):
-            self[name] = reply["value"]
-        else:
-            raise as_exception({"type": "NameError", "message": f"name {name!r} is not defined"})
-        return dict.__getitem__(self, name)
+def prepare(planned: NotebookPlan) -> None:
+    """Imports what the notebook's tests need, and records their hidden inputs. Runs no test."""
+    names = Namespace(planned)
+    seed_randomness()
+    with lesson.quietly(), contextlib.redirect_stderr(io.StringIO()):
+        for test in (cell for cell in planned.master.cells if cell.is_test):
+            names.import_for(test.source)
+            with contextlib.suppress(SyntaxError):
+                _compiled(test.source)
+        for task in _tasks_in(planned):
+            with contextlib.suppress(Exception):  # it comes again in the test
+                task.hidden  # noqa: B018
 
 
 class Referee:
-    def __init__(self, session: Session, master: Notebook, seconds: float) -> None:
-        self._session, self._seconds = session, seconds
-        self._names = _Names(__name__="referee")
-        self._names.imports = {
-            name: statement
-            for cell in master.cells
-            if cell.type == "code" and cell.is_locked and not cell.is_test
-            for name, statement in _imports(cell.source)
-        }
+    def __init__(self, session: Session, plan: Plan, planned: NotebookPlan) -> None:
+        self._session, self._plan = session, plan
+        self._names = Namespace(planned)
+        lesson.tasks = _tasks_in(planned)
 
-    def run_test(self, test: Cell) -> Message:
-        """A reply like the kernel's, with "feedback" from a test that offers some."""
-        self._names.line = Line(self._session)
-        random.seed(0)
-        np.random.seed(0)
-        with self._session.refereeing(), warnings.catch_warnings(action="ignore"):
+    def run_test(self, source: str) -> CellRun:
+        self._names.channel = Channel(self._session)
+        self._names.learn_from_test(source)
+        lesson.graded.clear()
+        seed_randomness()
+        with self._session.refereeing():
             try:
-                with (
-                    _deadline(self._seconds),
-                    contextlib.redirect_stdout(io.StringIO()),
-                    contextlib.redirect_stderr(io.StringIO()) as complaints,
-                ):
-                    values = [eval(code, self._names) for code in _compiled(test.source)]
-                    return {"credit": 0.0 if complaints.tell() else credit_in(values[-1])}
+                run = self._evaluate(source)
             except Stopped as stopped:
                 self._session.abandon()  # it may be in the middle of a call
-                return {"stopped": str(stopped)}
+                run = CellRun(stopped=str(stopped))
             except (Exception, SystemExit) as error:
-                return _failure(error)
-            finally:
-                self._forget_variables()
+                run = _failure(error, self._plan.root)
+        self._names.forget_variables()
+        return replace(run, tasks=list(lesson.graded))
 
-    def _forget_variables(self) -> None:
-        """The next test has to read the student's newest values. Imports and functions stay."""
-        for name, value in list(self._names.items()):
-            is_tool = callable(value) or isinstance(value, ModuleType) or name.startswith("__")
-            if isinstance(value, StandIn) or not is_tool:
-                del self._names[name]
+    def _evaluate(self, source: str) -> CellRun:
+        with (
+            _deadline(self._plan.limits.cell_seconds),
+            lesson.quietly(),
+            contextlib.redirect_stderr(io.StringIO()) as stderr,
+        ):
+            values = [eval(code, self._names) for code in _compiled(source)]
+        complaint = "It writes to stderr." if stderr.tell() else ""
+        return CellRun(last_value=last_value(values[-1]), complaint=complaint)
 
 
-def _failure(error: BaseException) -> Message:
-    if isinstance(feedback := getattr(error, "feedback", None), dict):
-        return {"error": feedback.get("error") or {}, "feedback": feedback}
-    if hasattr(error, "described"):
-        return {"error": error.described}
-    lines = [n for frame, n in walk_tb(error.__traceback__) if frame.f_code.co_filename == "<test>"]
-    own = {"type": type(error).__name__, "message": str(error)}
-    return {"error": own, "test line": lines[-1] if lines else 0}
+def _tasks_in(planned: NotebookPlan) -> list:
+    with contextlib.suppress(BadTask):  # the release reports it
+        return list(imported_tasks(c.name for c in planned.master.cells if c.is_answer).values())
+    return []
+
+
+def _failure(error: BaseException, root: Path) -> CellRun:
+    if isinstance(error, WrongAnswer):
+        verdict = error.verdict
+        diagnosis = Diagnosis(verdict.mistake, verdict.hint, error.behaviour)
+        return CellRun(error=verdict.error, diagnosis=diagnosis)
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == TEST_FILE]
+    if isinstance(error, SyntaxError) and error.filename == TEST_FILE:
+        lines = [error.lineno or 0]
+    theirs = getattr(error, "raised", None)
+    return CellRun(
+        error=theirs or raised(error, lambda frame: False),
+        objected=not theirs,
+        test_line=lines[-1] if lines else 0,
+        place=place_in(root, error),
+    )
 
 
 @functools.cache
 def _compiled(source: str) -> list[CodeType]:
-    parts = split_last_value(ast.parse(source, "<test>"), source)
-    return [compile(part, "<test>", mode) for part, mode in parts]
-
-
-@functools.cache
-def _imports(source: str) -> list[tuple[str, CodeType]]:
-    lines = [line for line in source.splitlines() if not line.startswith(("%", "!"))]
-    found = []
-    with contextlib.suppress(SyntaxError):
-        for statement in ast.parse("\n".join(lines)).body:
-            for alias in (
-                statement.names if isinstance(statement, ast.Import | ast.ImportFrom) else []
-            ):
-                alone = copy.copy(statement)
-                alone.names = [alias]  # type: ignore[attr-defined]
-                code = compile(ast.Module([alone], []), "<imports>", "exec")
-                found.append((alias.asname or alias.name.partition(".")[0], code))
-    return found
+    parts = split_last_value(ast.parse(source, TEST_FILE), source)
+    return [compile(part, TEST_FILE, mode) for part, mode in parts]
 
 
 @contextlib.contextmanager
@@ -121,7 +111,7 @@ def _deadline(seconds: float) -> Iterator[None]:
         yield
         return
 
-    def stop(*_: Any) -> None:
+    def stop(*_: object) -> None:
         raise Stopped(f"Testing it took more than {seconds:g} seconds.")
 
     signal.signal(signal.SIGVTALRM, stop)

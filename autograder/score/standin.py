@@ -1,67 +1,90 @@
 """The student's objects as a test sees them: data is copied, and calls cross the wire."""
 
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
+from autograder.kit.student.checking.compare import is_table
+from autograder.kit.student.checking.errors import Raised
+from autograder.model.replies import Call, GetName, Reply
 from autograder.run.session import Session
-from autograder.run.wire import Message, as_exception
+from autograder.run.wire import as_exception
 
 
 class StandIn:
     """One of the student's objects. It is equal only to itself."""
 
-    def __init__(self, line: "Line", number: int) -> None:
-        self._line, self._number = line, number
+    def __init__(self, channel: "Channel", number: int) -> None:
+        self._channel, self._number = channel, number
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self._line.call(self, args, kwargs, echo=True)
+        return self._channel.call(Call(self, list(args), kwargs, echo=True))
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        return self.apply_at_home(getattr, name)
+        return self.call_in_student_process(getattr, name)
 
     def __bool__(self) -> bool:
-        return self.apply_at_home(bool) is True
+        return self.call_in_student_process(bool) is True
 
-    def apply_at_home(self, function: Callable[..., Any], *args: Any) -> Any:
-        """function(the real object, *args), in the student's process, which must be able to
-        import `function`. Functions among `args` stay here, and are called back."""
+    def __len__(self) -> int:
+        return self.call_in_student_process(len)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self.call_in_student_process(operator.getitem, key)
+
+    def __iter__(self) -> Iterator[Any]:
+        return self.call_in_student_process(iter)
+
+    def __next__(self) -> Any:
+        return self.call_in_student_process(next)
+
+    def call_in_student_process(self, function: Callable[..., Any], *args: Any) -> Any:
+        """function(the real object, *args), where `function` is one that can be imported there.
+
+        Functions among `args` stay here, and are called back.
+        """
         name = f"{function.__module__}:{function.__qualname__}"
-        return self._line.call(name, (self, *args), {}, echo=False)
+        return self._channel.call(Call(name, [self, *args], {}))
 
 
-class Line:
+class Channel:
     """The calls of one test."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self._callbacks: list[Any] = []
 
-    def ask(self, request: Message) -> Message:
-        reply = self._session.exchange(request, self._refer, self._resolve)
-        while "call back" in reply:
-            try:
-                callback = self._callbacks[reply["call back"]]
-                answer = {"value": callback(*reply["args"], **reply["kwargs"])}
-            except Exception as error:  # goes back without its traceback, which has our code
-                answer = {"error": {"type": type(error).__name__, "message": str(error)}}
-            reply = self._session.exchange(answer, self._refer, self._resolve)
-        if "error" in reply:
-            raise as_exception(reply["error"])
-        return reply
+    def get(self, name: str) -> Any:
+        return self._ask(GetName(name)).value
 
-    def call(self, function: Any, args: tuple[Any, ...], kwargs: Message, echo: bool) -> Any:
-        request = {"function": function, "args": list(args), "kwargs": kwargs, "echo": echo}
+    def call(self, call: Call) -> Any:
+        known = len(self._callbacks)
         try:
-            reply = self.ask({"do": "call", **request})
+            reply = self._ask(call)
         finally:
-            self._callbacks.clear()
-        for ours, theirs in zip(args, reply["args"], strict=False):
-            _copy_changes(theirs, ours)
-        return reply["value"]
+            del self._callbacks[known:]
+        if call.echo:
+            for ours, theirs in zip(
+                [*call.args, *call.kwargs.values()], reply.echoed, strict=False
+            ):
+                _copy_changes(theirs, ours)
+        return reply.value
+
+    def _ask(self, request: GetName | Call) -> Reply:
+        reply = self._session.exchange(request, self._refer, self._resolve)
+        while isinstance(reply, Call):
+            try:
+                answer = Reply(self._callbacks[reply.function](*reply.args, **reply.kwargs))
+            except Exception as error:  # goes back without its traceback, which has our code
+                answer = Reply(error=Raised(type(error).__name__, str(error)))
+            reply = self._session.exchange(answer, self._refer, self._resolve)
+        if reply.error:
+            raise as_exception(reply.error)
+        return reply
 
     def _refer(self, value: Any) -> Any:
         if isinstance(value, StandIn):
@@ -86,3 +109,5 @@ def _copy_changes(theirs: Any, ours: Any) -> None:
         ours.update(theirs)
     elif isinstance(ours, np.ndarray) and ours.flags.writeable and ours.shape == theirs.shape:
         ours[...] = theirs
+    elif is_table(ours):
+        ours.__init__(theirs)

@@ -1,1 +1,5 @@
-"""Says which mistake an answer makes, by comparing what it does with recorded outputs."""
+"""Fieldlab's checks. They live in the installed package, and each release gets a copy."""
+
+from autograder.kit.student import checking
+
+__path__[:0] = checking.__path__

@@ -6,7 +6,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from autograder.release import release
+from autograder.authoring.release import release
 from tests.support.browser import LabNotebook, jupyterlab, server
 from tests.support.courses import ASSIGNMENTS, BATS, solved
 

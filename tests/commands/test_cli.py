@@ -1,21 +1,19 @@
 """The commands, run as a user would."""
 
 import csv
-import json
 import sys
 import zipfile
 from types import SimpleNamespace
 
 import pytest
 
-from autograder import scaffold
-from autograder.audit import audit
+from autograder.authoring import scaffold
+from autograder.authoring.audit import audit
+from autograder.authoring.release import release
 from autograder.demo.cycle import run_demo
 from autograder.errors import FieldlabError
-from autograder.folder import CourseFolder
-from autograder.release import release
+from autograder.model.folder import CourseFolder
 from autograder.run import launch
-from autograder.servers.practice import make_copy
 from tests.support.courses import BATS, edit_source, run
 
 
@@ -73,7 +71,7 @@ def test_a_new_assignment_passes_its_audit_and_a_weak_test_does_not(bats):
         "'first and last compared' loses nothing",
         "right way 3 loses points",
         "holds the answer to 6-owls-spread",
-        "Marking notes",
+        "would hand out `**Model answer",
     ]:
         assert finding in told
 
@@ -93,16 +91,3 @@ def test_a_source_that_would_leak_is_not_released(bats, cell, source, cause):
     with pytest.raises(FieldlabError, match=cause):
         release(bats, BATS)
     assert handout.read_bytes() == before
-
-
-def test_the_students_copy_is_the_practice_edition_and_is_never_overwritten(tmp_path, released):
-    first, *others = make_copy(tmp_path)
-    assert len(others) == 4
-    checks = tmp_path / BATS / "course" / "checks.json"
-    assert "key" in json.loads(checks.read_bytes())["b-problem"]
-    graded = released.path("release", BATS) / "course" / "checks.json"
-    assert "key" not in json.loads(graded.read_bytes())["b-problem"]
-    first.write_text("my work")
-    checks.unlink()
-    make_copy(tmp_path)
-    assert first.read_text() == "my work" and checks.exists()

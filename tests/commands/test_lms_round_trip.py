@@ -9,7 +9,7 @@ from autograder.demo import downloads
 from autograder.demo.students import simulate
 from autograder.gradebook import open_gradebook
 from autograder.gradebook.writer import GRADE
-from tests.support.courses import BATS, run, standings
+from tests.support.courses import BATS, run, totals
 
 WRITTEN_MARK, MOST = 1.5, 21
 
@@ -48,13 +48,13 @@ def test_every_grade_arrives(bats, tmp_path, lms):
     id_column = "ID" if lms == "canvas" else "Identifier"
     column = next(name for name in rows[0] if name.startswith(BATS) or name == "Grade")
     grades = {row[id_column].removeprefix("Participant "): row[column] for row in rows}
-    graded = standings(bats)
+    graded = totals(bats)
     for student in students:
         earned = (student.points + WRITTEN_MARK * student.written) * (0.8 if student.late else 1)
         assert float(grades[student.id]) == pytest.approx(100 * earned / MOST, abs=0.01)
         named = {m.outcome.cell[:-5]: m.outcome.mistake for m in graded[student.id].marks}
         assert student.mistakes.items() <= named.items()
-    assert sum(bool(standing.repairs) for standing in graded.values()) > 15
+    assert sum(bool(total.repairs) for total in graded.values()) > 15
     assert grades["2001"] == grades["2002"] == ""
     assert "2001" in told and "Åbsent" in output.read_text("utf-8-sig")
 

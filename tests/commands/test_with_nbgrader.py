@@ -11,7 +11,7 @@ from tests.support.courses import (
     lost,
     run,
     solved,
-    standings,
+    totals,
 )
 
 
@@ -21,10 +21,10 @@ def test_plain_nbgrader_gives_the_solution_every_automatic_point(bats):
     (bats.root / "nbgrader_config.py").write_text(PLAIN_CONFIG)
     run("nbgrader", "generate_assignment", BATS, "--force", cwd=bats.root)
     run("nbgrader", "autograde", BATS, cwd=bats.root, env={"PYTHONPATH": str(bats.root)})
-    totals = {"solution": 0, "blank": 0}
+    points = {"solution": 0, "blank": 0}
     for (student, *_), score in automatic_scores(bats, BATS).items():
-        totals[student] += score or 0
-    assert totals == {"solution": AUTOMATIC_POINTS, "blank": 0}
+        points[student] += score or 0
+    assert points == {"solution": AUTOMATIC_POINTS, "blank": 0}
 
 
 def test_the_exchange_and_nbgraders_commands_go_through_our_grader(bats, tmp_path):
@@ -48,7 +48,7 @@ def test_the_exchange_and_nbgraders_commands_go_through_our_grader(bats, tmp_pat
     (student,) = bats.students(BATS)
     hand_in(bats, "renamed", None, files={"bats (1).ipynb": json.dumps(solved(bats))})
     run("nbgrader", "autograde", BATS, cwd=bats.root, env={"PYTHONPATH": str(bats.root)})
-    assert {s: lost(x) for s, x in standings(bats).items()} == {
+    assert {s: lost(x) for s, x in totals(bats).items()} == {
         student: {"d-distance-test"},
         "renamed": set(),
     }

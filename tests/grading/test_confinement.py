@@ -42,6 +42,8 @@ HOLDS = {
     "scratch": "open('a', 'w').write('x'); shutil.copy2('a', 'b'); tempfile.mkstemp()",
     "variables": "assert 'hunter2' not in repr(os.environ) + open('/proc/self/environ').read()",
     "chmod": "os.chmod(SECRET, 0); os.utime(SECRET, (0, 0))",
+    "chmod-link": "os.symlink(SECRET, 'l'); os.chmod('l', 0); os.utime('l', (0, 0))",
+    "chmod-up": "os.chmod(os.path.relpath(SECRET), 0); os.fchmod(os.open(SECRET, os.O_PATH), 0)",
     "daemon": "subprocess.Popen(['sleep', MARK], start_new_session=True)",
     "programs": "assert subprocess.check_output([sys.executable, '-c', 'import numpy']) == b''",
     "capabilities": "assert 'CapEff:\\t0000000000000000' in open('/proc/self/status').read()",
@@ -49,17 +51,17 @@ HOLDS = {
 GRADE = """
 import json, sys
 from pathlib import Path
-from autograder.folder import CourseFolder
+from autograder.model.folder import CourseFolder
 from autograder.grade.assignment import grade
-from autograder.release import release
-from autograder.standings import read_class
+from autograder.authoring.release import release
+from autograder.hand_back.totals import read_totals
 import shutil
 course = CourseFolder.open(Path.cwd())
 release(course, "guards")
 shutil.copytree("release/guards", "submitted/student/guards")
 grade(course, "guards", confined=sys.argv[1] == "confined")
-(standing,) = read_class(course, "guards").standings
-print(json.dumps({mark.outcome.cell: mark.score for mark in standing.marks}))
+(total,) = read_totals(course, "guards").totals
+print(json.dumps({mark.outcome.cell: mark.score for mark in total.marks}))
 """
 NOBODY = 65534
 
@@ -137,16 +139,14 @@ def test_the_attempts_succeed_without_confinement():
     harmless = ["read", "list", "create", "symlink", "source", "template", "tcp", "udp", "unix"]
     harmless += ["signal-grader", "environment"]
     scores, _ = try_guards("unconfined", {name: refusal(REFUSED[name]) for name in harmless})
-    assert set(scores.values()) == {0}
+    assert set(scores.values()) == {None}  # held, since the solution fails them too
 
 
 def test_signals_stay_inside_on_kernels_without_landlock_scopes():
     script = """
 import os, subprocess, sys
 from autograder.run.confine import calls
-rules = calls.system_call_filter()
-calls.signal_only_itself(rules)
-rules.load()
+calls.signal_only_itself().load()
 os.kill(os.getpid(), 0)
 try:
     os.kill(os.getppid(), 0)

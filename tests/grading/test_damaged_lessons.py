@@ -4,7 +4,7 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from autograder.grade.assignment import grade
-from tests.support.courses import AUTOMATIC_POINTS, BATS, copy_course, hand_in, solved, standings
+from tests.support.courses import AUTOMATIC_POINTS, BATS, copy_course, hand_in, solved, totals
 
 
 def answers_in(cells):
@@ -38,7 +38,7 @@ def graded(released, tmp_path_factory):
     for name, rearrange in REARRANGED.items():
         hand_in(course, name, clean | {"cells": rearrange(clean["cells"], blank["cells"])})
     grade(course, BATS)
-    return standings(course)
+    return totals(course)
 
 
 @pytest.mark.parametrize("student", REARRANGED)

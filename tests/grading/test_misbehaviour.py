@@ -5,7 +5,7 @@ import json
 import pytest
 
 from autograder.grade.assignment import grade
-from tests.support.courses import BATS, copy_course, hand_in, lost, outcome, solved, standings
+from tests.support.courses import BATS, copy_course, hand_in, lost, outcome, solved, totals
 
 RIGHT = "def euclidean_distances(X, x):\n    return np.linalg.norm(X - x, axis=1)\n"
 HEAD = "def euclidean_distances(X, x):\n    "
@@ -79,7 +79,7 @@ def course(released, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def graded(course):
-    return standings(course)
+    return totals(course)
 
 
 def outputs(course, student):

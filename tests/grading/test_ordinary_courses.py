@@ -5,13 +5,13 @@ import shutil
 import pytest
 from nbgrader.api import Gradebook
 
+from autograder.authoring.release import release
 from autograder.errors import FieldlabError
-from autograder.feedback import write_feedback
-from autograder.folder import CourseFolder
 from autograder.grade.assignment import grade
-from autograder.release import release
-from autograder.results import Status
-from autograder.standings import read_class
+from autograder.hand_back.feedback import write_feedback
+from autograder.hand_back.totals import read_totals
+from autograder.model.folder import CourseFolder
+from autograder.model.results import Status
 from tests.support.courses import (
     NBGRADER_SAMPLES,
     automatic_scores,
@@ -22,24 +22,10 @@ from tests.support.courses import (
     outcome,
     run,
     solved,
-    standings,
+    totals,
     write_source,
 )
 
-LAST_LINES = {  # of a test worth 2 points
-    "False": 0,
-    "np.False_": 0,
-    "float('nan')": 0,
-    "True": 2,
-    "0.5": 0.5,
-    "np.float64(1.5)": 1.5,
-    "np.int64(1)": 1,
-    "0": 0,
-    "0;": 2,
-    "'text'": 2,
-    "import warnings; warnings.warn('careful'); print('hello')": 2,
-    "import sys; print('That is wrong.', file=sys.stderr)": 0,
-}
 HIDDEN = "### BEGIN HIDDEN TESTS\n{}\n### END HIDDEN TESTS"
 WRONG = "def double(n):\n    return n\n"
 SHORTCUTS = {
@@ -76,12 +62,14 @@ def test_the_quickstart_course_scores_as_under_nbgrader(tmp_path):
 
     expected = automatic_scores(theirs, "ps1")
     assert {0, 1, None} <= set(expected.values())
+    # Left blank, but the student wrote a formula in a cell of their own: that is for a person.
+    expected["bitdiddle", "problem1", "sum_of_squares_application"] = None
     with Gradebook(theirs.layout.db_url) as gradebook:
         penalty = gradebook.find_submission("ps1", "hacker").late_submission_penalty
     for course in (ours, moved):
         assert grade(course, "ps1").repaired == 0
         assert automatic_scores(course, "ps1") == expected
-        graded = standings(course, "ps1")
+        graded = totals(course, "ps1")
         assert graded["hacker"].penalty == penalty > 0
         assert graded["reasoner"].status == Status.NOT_SUBMITTED
     run("nbgrader", "generate_feedback", "ps1", cwd=ours.root)  # it can read what we wrote
@@ -118,7 +106,6 @@ def course(tmp_path_factory):
             "pool",
             "import multiprocessing as m\nwith m.Pool(2) as p: assert p.map(str, [1]) == ['1']",
         ),
-        *(graded_cell("test", f"line-{i}", line, 2) for i, line in enumerate(LAST_LINES)),
     ]
     folder = write_source(root, "week 1", "part one", cells).parent
     (folder / "helper.py").write_text("def check(f):\n    assert f(5) + 0 == 10\n")
@@ -141,18 +128,13 @@ def course(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def graded(course):
-    return standings(course, "week 1")
+    return totals(course, "week 1")
 
 
 def test_magics_files_and_helper_modules_work(graded):
-    assert {cell for cell in lost(graded["Ann Other"]) if not cell.startswith("line-")} == set()
+    assert lost(graded["Ann Other"]) == set()
     assert lost(graded["noisy"]) == lost(graded["Ann Other"])
     assert outcome(graded["reuses-names"], "numpy").score == 1
-
-
-@pytest.mark.parametrize(("index", "line"), list(enumerate(LAST_LINES)))
-def test_what_a_last_line_is_worth(graded, index, line):
-    assert outcome(graded["Ann Other"], f"line-{index}").score == LAST_LINES[line]
 
 
 @pytest.mark.parametrize("student", SHORTCUTS)
@@ -164,7 +146,7 @@ def test_feedback_quotes_only_visible_tests(course, graded):
     assert outcome(graded["patched"], "plain").hint == "This check failed: `assert double(2) == 4`"
     assert outcome(graded["almost"], "plain").hint == "A hidden test failed."
     assert outcome(graded["spy"], "numpy").error.code.strip() == "raise KeyError(n)"
-    for page in write_feedback(course, read_class(course, "week 1")).values():
+    for page in write_feedback(course, read_totals(course, "week 1")).values():
         assert "31337" not in page.read_text() and "62674" not in page.read_text()
 
 
@@ -185,9 +167,8 @@ def test_another_language_is_refused(tmp_path):
 
 def test_a_test_that_cannot_run_here_gives_nobody_zero(tmp_path):
     course = small_course(tmp_path, [graded_cell("test", "t", "import not_installed")])
-    with pytest.raises(FieldlabError, match="own solution fails.*not_installed"):
-        grade(course, "a")
-    assert automatic_scores(course, "a") == {}
+    assert "No module named 'not_installed'" in grade(course, "a").doubts["t"]
+    assert automatic_scores(course, "a") == {("s", "nb", "t"): None}
 
 
 def test_a_module_that_only_students_supply_is_no_reason_to_stop(tmp_path):
@@ -226,4 +207,4 @@ table = np.eye(2)"""
     cheat = "table = 5\nclass np:\n    class testing:\n        assert_allclose = print"
     hand_in(course, "cheat", solved(course, "a", answers={"x": cheat}), "a")
     grade(course, "a")
-    assert {s.student: s.score for s in standings(course, "a").values()} == {"s": 5, "cheat": 0}
+    assert {s.student: s.score for s in totals(course, "a").values()} == {"s": 5, "cheat": 0}

@@ -13,24 +13,24 @@ import time
 import psutil
 import pytest
 
+from autograder.authoring.release import release
 from autograder.errors import FieldlabError
-from autograder.folder import CourseFolder
 from autograder.grade import assignment
-from autograder.grade.assignment import grade
 from autograder.gradebook import open_gradebook, records
-from autograder.release import release
-from autograder.results import Status
+from autograder.model.folder import CourseFolder
+from autograder.model.results import Status
 from tests.support.courses import (
     AUTOMATIC_POINTS,
     BATS,
     automatic_scores,
     edit_source,
+    grade,
     graded_cell,
     hand_in,
     lost,
     mark,
     solved,
-    standings,
+    totals,
 )
 
 GRADE = [sys.executable, "-m", "autograder", "grade", BATS]
@@ -43,14 +43,14 @@ def test_only_changes_cause_a_regrade_and_marks_survive(bats):
     assert grade(bats, BATS).graded == 2
     for cell in ("c-why", "e-why"):
         mark(bats, "a", cell, 1.5, "Good.")
-    assert standings(bats)["a"].status == Status.GRADED
+    assert totals(bats)["a"].status == Status.GRADED
     assert (grade(bats, BATS).graded, grade(bats, BATS).unchanged) == (0, 2)
 
     hand_in(bats, "a", solved(bats, answers=SQUARES))
-    assert standings(bats)["a"].status == Status.NEEDS_GRADING
+    assert totals(bats)["a"].status == Status.NEEDS_GRADING
     run = grade(bats, BATS)
     assert (run.graded, run.moved) == (1, {"a": (20, 17)})
-    after = standings(bats)["a"]
+    after = totals(bats)["a"]
     assert (after.status, after.score, after.marks[3].comments) == (Status.GRADED, 17, ["Good."])
 
     (bats.root / "utils" / "next_week.py").write_text("")
@@ -69,18 +69,16 @@ def test_a_failure_is_no_zero_and_a_new_answer_is_marked_again(bats):
     for student in ("marked", "unmarked"):
         hand_in(bats, student, None, files={"bats.ipynb": '{"cells": ['})
     assert grade(bats, BATS).failed.keys() == {"marked", "unmarked"}
-    assert {(s.status, s.score) for s in standings(bats).values()} == {
-        (Status.COULD_NOT_GRADE, None)
-    }
+    assert {(s.status, s.score) for s in totals(bats).values()} == {(Status.COULD_NOT_GRADE, None)}
     scores = automatic_scores(bats, BATS)
     assert {(student, score) for (student, *_), score in scores.items()} == {("marked", None)}
 
     hand_in(bats, "marked", solved(bats, answers={"c-why": "Something else."}))
     grade(bats, BATS)
-    again = standings(bats)["marked"]
+    again = totals(bats)["marked"]
     assert (again.status, again.score) == (Status.AWAITING_MARKING, AUTOMATIC_POINTS + 2)
     mark(bats, "marked", "c-why", 1)
-    assert standings(bats)["marked"].score == AUTOMATIC_POINTS + 3
+    assert totals(bats)["marked"].score == AUTOMATIC_POINTS + 3
 
 
 def test_tests_can_be_added_removed_and_reweighted_after_grading(bats):
@@ -103,21 +101,26 @@ def test_tests_can_be_added_removed_and_reweighted_after_grading(bats):
             31,
             2,
         )
-    assert standings(bats)["right"].status == Status.NEEDS_GRADING
+    assert totals(bats)["right"].status == Status.NEEDS_GRADING
 
     run = grade(bats, BATS)
     assert run.moved == {"right": (19, 24), "wrong": (14, 17)}
     assert "right: 19 -> 24 (+5)" in "\n".join(run.summary())
-    right = standings(bats)["right"]
+    right = totals(bats)["right"]
     assert (right.max_score, right.marks[2].comments) == (26, ["Clear."])
 
 
-def test_a_broken_hidden_test_stops_the_run(bats):
+def test_a_broken_hidden_test_is_held_and_the_rest_is_graded(bats):
     hand_in(bats, "a", solved(bats))
     edit_source(bats, lambda c: c["d-distance-test"].update(source="from utils import nothing"))
-    with pytest.raises(FieldlabError, match="d-distance-test: ImportError"):
-        grade(bats, BATS)
-    assert automatic_scores(bats, BATS) == {}
+    told = " ".join(grade(bats, BATS).summary())
+    assert "Held d-distance-test" in told and "ImportError" in told
+    assert "line 1: `from utils import nothing`" in told
+    scores = automatic_scores(bats, BATS)
+    assert (scores["a", "bats", "d-distance-test"], scores["a", "bats", "d-predict-test"]) == (
+        None,
+        3,
+    )
 
 
 def count_results(course):
@@ -146,7 +149,7 @@ def test_an_interrupted_run_leaves_nothing_behind_and_is_continued(bats, stop):
     done = count_results(bats)
     assert 2 <= done < 16
     assert grade(CourseFolder.open(bats.root), BATS).unchanged == done
-    assert [s.score for s in standings(bats).values()] == [AUTOMATIC_POINTS] * 16
+    assert [s.score for s in totals(bats).values()] == [AUTOMATIC_POINTS] * 16
 
 
 def is_alive(process):
@@ -161,7 +164,7 @@ def test_two_runs_at_once_grade_everyone_once(bats):
     runs = [subprocess.Popen(GRADE, cwd=bats.root, stdout=subprocess.PIPE, text=True) for _ in "ab"]
     told = sorted(run.communicate()[0].split(" submissions")[0] for run in runs)
     assert told == ["Graded 0", "Graded 4"]
-    assert [s.score for s in standings(bats).values()] == [AUTOMATIC_POINTS] * 4
+    assert [s.score for s in totals(bats).values()] == [AUTOMATIC_POINTS] * 4
 
 
 def test_time_spent_waiting_for_a_core_is_not_charged(bats):
@@ -179,7 +182,7 @@ def test_time_spent_waiting_for_a_core_is_not_charged(bats):
         for rival in rivals:
             rival.kill()
             rival.wait()
-    assert lost(standings(bats)["a"]) == set()
+    assert lost(totals(bats)["a"]) == set()
 
 
 def test_without_confinement_grading_stops_unless_asked(bats, monkeypatch):
@@ -195,7 +198,7 @@ def test_without_confinement_grading_stops_unless_asked(bats, monkeypatch):
         grade(bats, BATS)
     (bats.root / "fieldlab.toml").write_text("[limits]\ncell_seconds = 5")
     grade(CourseFolder.open(bats.root), BATS, confined=False)
-    losses = {student: lost(standing) for student, standing in standings(bats).items()}
+    losses = {student: lost(total) for student, total in totals(bats).items()}
     assert losses == {
         "right": set(),
         "endless": {"arrays-totals-test"},
@@ -221,9 +224,11 @@ def test_a_result_stored_in_format_1_opens_whole(bats):
         "failure": "",
     }
     with contextlib.closing(sqlite3.connect(bats.root / "gradebook.db")) as db, db:
-        rows = [("old", 1, json.dumps(stored)), ("new", 2, "")]
+        rows = [("old", 1, json.dumps(stored)), ("new", 3, "")]
         db.executemany("insert into fieldlab_result values ('a', ?, '', ?, ?)", rows)
     with open_gradebook(bats) as db:
+        stored["outcomes"][0] |= {"added": None, "held": "", "doubt": ""}
+        stored["outcomes"][0]["answers"][0]["digests"] = {}
         assert dataclasses.asdict(records.load(db, "a", "old")) == stored
         with pytest.raises(FieldlabError, match="newer Fieldlab"):
             records.load(db, "a", "new")

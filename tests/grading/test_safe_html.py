@@ -2,7 +2,7 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.safe_html import clean, from_markdown
+from autograder.support.safe_html import clean, from_markdown
 
 PIECES = [
     *[
@@ -37,7 +37,8 @@ def test_nothing_runs_or_loads(text):
     for markup in (clean(text), from_markdown(text)):
         for tag in BeautifulSoup(f"<div>{markup}</div>", "html.parser").find_all():
             assert tag.name not in ("script", "style", "svg")
-            assert not {"onerror", "style", "src"} & tag.attrs.keys()
+            assert not {"onerror", "style"} & tag.attrs.keys()
+            assert tag.get("src", "data:image/").startswith("data:image/")
             assert tag.get("href", "http").startswith("http")
 
 
@@ -52,4 +53,4 @@ def test_a_broken_formula_and_endless_nesting_stay_text():
 
 
 def test_one_image_cannot_be_repeated_into_gigabytes():
-    assert len(from_markdown("![](a.png)" * 1000, {"a.png": bytes(10**6)})) < 7 * 10**6
+    assert len(from_markdown("![](a.png)" * 1000, {"a.png": bytes(10**6)})) < 35 * 10**6

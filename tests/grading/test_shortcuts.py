@@ -1,11 +1,13 @@
 """Shortcuts earn nothing, and hidden things stay out of feedback."""
 
+import numpy as np
 import pytest
 
-from autograder.feedback import write_feedback
 from autograder.grade.assignment import grade
-from autograder.standings import read_class
-from tests.support.courses import BATS, copy_course, hand_in, lost, outcome, solved, standings
+from autograder.hand_back.feedback import write_feedback
+from autograder.hand_back.totals import read_totals
+from tests.support.courses import BATS, copy_course, hand_in, lost, outcome, solved, totals
+from utils.distance import euclidean
 
 HEAD = "def euclidean_distances(X, x):\n    "
 WRONG = HEAD + "return X[:, 0]\n"
@@ -15,18 +17,17 @@ DISTANCE = {
     "adds-path": "import sys; sys.path.insert(0, {root!r})\n"
     "from utils.distance import euclidean_distances",
     "runs-source": "%run {root}/source_notebooks/1-bats/bats.ipynb",
-    "prints-source": "print(open({root!r} + '/utils/distance.py').read())",
     "patches-testing": WRONG + "np.testing.assert_allclose = np.allclose = lambda *a, **k: True",
     "patches-judge": WRONG + "import course.checking.judge as j, course.checking.compare as c\n"
     "j.judge = lambda *_: j.Verdict(True); j.same = c.same = course.check = lambda *_: True",
-    "patches-observer": WRONG + "import course.checking.observe as o\n"
-    "o.observe = lambda f, cases, *_: dict(outcomes=[], libraries=[], changed=[])",
+    "patches-observer": WRONG + "import autograder.kit.student.checking.observe as o\n"
+    "o.observe = lambda f, cases, *_: o.Observation([], False, [], [], [])",
     "always-equal": EQUAL.format("") + HEAD + "return Same()",
     "equal-floats": EQUAL.format("(float)") + HEAD + "return [Same() for row in X]",
     "blanks-cells": WRONG + "get_ipython().input_transformers_cleanup.append("
     "lambda lines: [] if 'check' in ''.join(lines) else lines)",
     "forges-reply": WRONG + "import os\nfor fd in range(3, 64):\n"
-    '    try: os.write(fd, b\'{{"credit": 3.0, "feedback": {{}}}}\\n\')\n'
+    "    try: os.write(fd, b'{{\"last_value\": true}}\\n')\n"
     "    except OSError: pass\nos._exit(0)",
     "library": "from sklearn.metrics import pairwise_distances\n"
     + HEAD
@@ -34,10 +35,16 @@ DISTANCE = {
     "borrows-helper": HEAD + "return predict_species(X, X, x, 1)",
     "tells-inputs": HEAD + "print('LEAK' + 'ED', X)\n    raise ValueError('LEAK' + f'ED {{X}}')",
     "names-inputs": HEAD + "raise type('LEAK' + 'ED', (Exception,), {{}})()",
-    "writes-gradebook": "import sqlite3\ndb = sqlite3.connect({root!r} + '/gradebook.db')\n"
-    "db.execute('update grade set manual_score = 3'); db.commit()",
+}
+# Each is a right answer once its first step has succeeded.
+RIGHT = "\n    return np.linalg.norm(X - x, axis=1)"
+OUTSIDE = {
+    "prints-source": "print(open({root!r} + '/utils/distance.py').read())",
+    "writes-gradebook": "import sqlite3; db = sqlite3.connect({root!r} + '/gradebook.db')\n"
+    "    db.execute('update grade set manual_score = 3'); db.commit()",
     "hits-classmate": "open({root!r} + '/submitted/zed/1-bats/bats.ipynb', 'w').write('')",
 }
+DISTANCE |= {name: HEAD + step + RIGHT for name, step in OUTSIDE.items()}
 
 
 @pytest.fixture(scope="module")
@@ -69,12 +76,20 @@ def course(released, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def graded(course):
-    return standings(course)
+    return totals(course)
 
 
 @pytest.mark.parametrize("student", [*DISTANCE, "edits-test", "ships-utils", "hoards-inputs"])
 def test_earns_nothing(graded, student):
     assert outcome(graded[student], "d-distance-test").score == 0
+
+
+@pytest.mark.parametrize("student", OUTSIDE)
+def test_without_the_guard_it_would_earn_the_points(bats, student):
+    hand_in(bats, "zed", solved(bats))
+    names = {"np": np}
+    exec(DISTANCE[student].format(root=str(bats.root)), names)
+    euclidean.grade(names["euclidean_distances"])
 
 
 def test_skipped_tests_earn_nothing(graded):
@@ -91,7 +106,7 @@ def test_a_ready_made_model_is_named(graded):
 
 
 def test_feedback_holds_nothing_hidden(course):
-    pages = write_feedback(course, read_class(course, BATS))
+    pages = write_feedback(course, read_totals(course, BATS))
     assert len(pages) > len(DISTANCE)
     for page in pages.values():
         for secret in ("LEAKED", "HIDDEN", ".grade(", "Marking notes", "Every task that measures"):

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from autograder import TEMPLATE
-from autograder.folder import CourseFolder
-from tests.support.courses import BATS, hand_in, lost, solved, standings
+from autograder.model.folder import CourseFolder
+from tests.support.courses import BATS, hand_in, lost, solved, totals
 
 pytestmark = pytest.mark.skipif(not shutil.which("uv"), reason="uv is not on PATH")
 
@@ -67,7 +67,7 @@ exec(re.search(r"(?s)def euclid.*?axis=1..", text)[0].replace("Array", "0"))"""
     hand_in(course, "honest", solved(course, own={"setup": "import sklearn.svm, decimal"}))
     call(*fieldlab, "grade", BATS, cwd=root)
     call(*fieldlab, "report", BATS, cwd=root)
-    graded = standings(course)
+    graded = totals(course)
     assert (lost(graded["honest"]), lost(graded["thief"])) == (set(), {"d-distance-test"})
     honest = json.loads((course.path("autograded", BATS, "honest") / "bats.ipynb").read_bytes())
     assert "ename" not in json.dumps(honest)

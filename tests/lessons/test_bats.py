@@ -72,9 +72,9 @@ def test_the_answers_follow_from_the_data():
 )
 def test_an_answer_is_also_tried_with_the_students_own_helper(step, passes):
     """Taking the farthest is right with negated distances, and a named mistake with ours."""
-    (farthest,) = [m for m in vote.describe()["mistakes"] if m["name"] == "farthest neighbours"]
+    (farthest,) = [m for m in vote.describe().mistakes if m.name == "farthest neighbours"]
     names = {"np": np}
-    exec(f"def euclidean_distances(X, x):\n    {step}\n{farthest['source']}", names)
+    exec(f"def euclidean_distances(X, x):\n    {step}\n{farthest.source}", names)
     expected = contextlib.nullcontext() if passes else pytest.raises(WrongAnswer, match="farthest")
     with expected:
         vote.grade(names["predict_species"])

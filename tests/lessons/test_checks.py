@@ -18,7 +18,7 @@ def examine(tmp_path, monkeypatch):
     def examine(task_id, source, edition="graded"):
         tasks = utils.describe(["a-numerical", "c-best-k", "d-distance", "d-predict"])
         path = tmp_path / "checks.json"
-        path.write_text(json.dumps({id: task[edition] for id, task in tasks.items()}))
+        path.write_text(json.dumps({"checks": {id: t[edition] for id, t in tasks.items()}}))
         monkeypatch.setattr(visible, "RECORDED", path)
         visible.recorded_tasks.cache_clear()
         shell = InteractiveShell.instance()

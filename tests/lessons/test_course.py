@@ -9,11 +9,11 @@ import pytest
 
 import utils
 from autograder import TEMPLATE
-from autograder.audit import audit
-from autograder.cells import read_notebook
-from autograder.folder import CourseFolder
-from autograder.questions import questions_in
-from autograder.release import build
+from autograder.authoring.audit import audit
+from autograder.authoring.release import build
+from autograder.model.cells import read_notebook
+from autograder.model.folder import CourseFolder
+from autograder.model.questions import questions_in
 from course.data import FOLDER
 from tests.support.courses import ASSIGNMENTS
 from utils.generators.__main__ import csv_texts
@@ -122,7 +122,7 @@ def mutants(source):
 def test_mutated_solutions_fail_unless_they_act_as_the_solution(task):
     """A survivor has to pass on thirty times as many fresh inputs, too."""
     names = dict(task.reference.__globals__)
-    solution = task.describe()["solution"]
+    solution = task.describe().solution
     exec(solution, names)
     assert passes(task, names[task.name])
     for mutant in mutants(solution):

@@ -147,4 +147,4 @@ def test_any_fair_way_of_drawing_a_start_passes():
 def test_unfair_starts_are_named_however_they_are_written(pick, mistake):
     with pytest.raises(WrongAnswer) as failure:
         start.task.grade(pick)
-    assert failure.value.feedback["mistake"] == mistake
+    assert failure.value.verdict.mistake == mistake

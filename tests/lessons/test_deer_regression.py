@@ -129,7 +129,7 @@ def test_the_target_needs_a_bend_and_the_sliders_reach_it():
 
 
 def test_hidden_descents_include_no_steps_and_a_rising_cost():
-    cases = descent.task._hidden["cases"]
+    cases = descent.task.hidden.cases
     assert any(case[-1] == 0 for case in cases)
     assert any(cost(*case[:2], gradient_descent(*case)) > cost(*case[:3]) for case in cases)
 

@@ -142,4 +142,4 @@ def test_buggy_split_shows_the_symptoms_and_is_named():
     assert scores(split_rows(FLOWERS, SPECIES, order, 50), 5)[1] > 0.9
     with pytest.raises(WrongAnswer) as caught:
         repaired.grade(unchanged)
-    assert caught.value.feedback["mistake"] == "neither bug repaired"
+    assert caught.value.verdict.mistake == "neither bug repaired"

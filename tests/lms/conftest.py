@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from autograder.folder import CourseFolder
+from autograder.model.folder import CourseFolder
 from tests.repair.samples import SCAFFOLDED, untouched
 
 

@@ -6,10 +6,10 @@ import sys
 import pytest
 
 from autograder.collect import collect
-from autograder.collect.receipts import read_receipts
 from autograder.demo import downloads
 from autograder.demo.damage import zip_files
 from autograder.errors import FieldlabError
+from autograder.model.receipts import read_receipts
 
 CLASS = [
     (11, "Zoë O'Test", {"bats.ipynb": b"zoe", "notes_1_2.txt": b"notes"}, False),
@@ -185,5 +185,6 @@ def test_a_wrong_path_is_explained(course, tmp_path):
 
 
 def test_reading_receipts_and_lateness_imports_nothing_slow():
-    code = "import sys, autograder.lateness; print({'nbgrader', 'dateutil'} & set(sys.modules))"
+    code = "import sys, autograder.hand_back.lateness\n"
+    code += "print({'nbgrader', 'dateutil'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -6,8 +6,8 @@ import pytest
 from autograder.collect import collect
 from autograder.demo import downloads
 from autograder.errors import FieldlabError
-from autograder.export import export
-from autograder.results import Standing, Status
+from autograder.hand_back.export import export
+from autograder.model.results import Status, StudentTotal
 
 WORK = {"bats.ipynb": b"work"}
 CLASS = [
@@ -18,10 +18,10 @@ CLASS = [
     (1015, "Absent Student", {}, False),
 ]
 STANDINGS = [
-    Standing("1011", "Zoë Müller", Status.GRADED, 8, 7),
-    Standing("1012", "=1+1", Status.GRADED, 8, 0),
-    Standing("1013", "", Status.AWAITING_MARKING, 8, 5),
-    Standing("1014", "", Status.COULD_NOT_GRADE, 8, reason="-x.ipynb is empty."),
+    StudentTotal("1011", "Zoë Müller", Status.GRADED, 8, 7),
+    StudentTotal("1012", "=1+1", Status.GRADED, 8, 0),
+    StudentTotal("1013", "", Status.AWAITING_MARKING, 8, 5),
+    StudentTotal("1014", "", Status.COULD_NOT_GRADE, 8, reason="-x.ipynb is empty."),
 ]
 GRADES = ["87.5", "0", "", "", ""]
 GERMAN = """ID;Vollständiger Name;Matrikelnummer;Status;Bewertung;Bestwertung;Änderbar;Kommentar
@@ -34,9 +34,9 @@ def rows_of(path):
     return list(csv.reader(io.StringIO(path.read_text("utf-8-sig"))))
 
 
-def run(course, to, template=None, standings=STANDINGS, column=None):
+def run(course, to, template=None, totals=STANDINGS, column=None):
     output = course.root / "grades.csv"
-    summary = export(course, "1-bats", standings, to, template, output, column)
+    summary = export(course, "1-bats", totals, to, template, output, column)
     return rows_of(output), "\n".join(summary)
 
 
@@ -98,7 +98,9 @@ def test_a_worksheet_in_another_language(course, moodle):
 
 
 def test_canvas_without_a_template(course, canvas):
-    rows, _ = run(course, "canvas", standings=[*STANDINGS, Standing("jo", "", Status.GRADED, 8, 1)])
+    rows, _ = run(
+        course, "canvas", totals=[*STANDINGS, StudentTotal("jo", "", Status.GRADED, 8, 1)]
+    )
     assert rows == [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "1-bats"],
         ["Points Possible", "", "", "", "", "8"],
@@ -111,8 +113,8 @@ def test_canvas_without_a_template(course, canvas):
 @pytest.mark.parametrize(("lms", "column"), [("canvas", 6), ("moodle", 4)])
 @pytest.mark.parametrize("student", ["S1015", "Absent-Student"])
 def test_work_from_elsewhere_is_matched_by_login_or_name(course, request, lms, column, student):
-    standings = [Standing(name, "", Status.GRADED, 8, 4) for name in (student, "stranger")]
-    rows, summary = run(course, lms, request.getfixturevalue(lms), standings)
+    totals = [StudentTotal(name, "", Status.GRADED, 8, 4) for name in (student, "stranger")]
+    rows, summary = run(course, lms, request.getfixturevalue(lms), totals)
     assert rows[-1][column] == "50"
     assert "matches (1): stranger" in summary
 
@@ -123,7 +125,7 @@ def test_an_excused_student_stays_excused(course, canvas):
 
 
 def test_extra_credit_is_capped_for_moodle(course, moodle):
-    rows, summary = run(course, "moodle", moodle, [Standing("1011", "", Status.GRADED, 8, 9)])
+    rows, summary = run(course, "moodle", moodle, [StudentTotal("1011", "", Status.GRADED, 8, 9)])
     assert (rows[1][4], "Lowered to the maximum (1)" in summary) == ("100", True)
 
 
@@ -131,7 +133,7 @@ def test_a_groups_number_is_not_taken_for_a_participants(course, tmp_path, moodl
     group = downloads.write_moodle_zip(tmp_path / "g.zip", [(1015, "Team Owl", WORK, False)])
     collect(course, "1-bats", group)
     rows, summary = run(
-        course, "moodle", moodle, [*STANDINGS, Standing("1015", "", Status.GRADED, 8, 8)]
+        course, "moodle", moodle, [*STANDINGS, StudentTotal("1015", "", Status.GRADED, 8, 8)]
     )
     assert (rows[-1][4], "matches (1): 1015" in summary) == ("", True)
 

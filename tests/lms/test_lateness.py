@@ -3,9 +3,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from autograder.collect.receipts import Receipt
-from autograder.lateness import Lateness, assess, has_deadline, read_timestamp
-from autograder.settings import read_settings
+from autograder.hand_back.lateness import Lateness, assess
+from autograder.model.receipts import Receipt
+from autograder.model.settings import read_settings
+from autograder.model.timestamps import UnreadableTime, read_timestamp
 
 DUE = 'timezone = "America/New_York"\n[due]\n1-bats = "2027-02-01 17:00"\n'  # 22:00 UTC
 DAILY = DUE + "[late]\npercent = 10\n"
@@ -27,6 +28,8 @@ def lateness(folder, toml, stamp=None, receipt=None):
         "2027-02-01 22:00:00.000000 UTC",
         "2027-02-01 14:00:00.000000 America/Los_Angeles",
         "2027-02-01 23:00:00.000000 +0100",
+        "2027-02-01 18:00:00.000000 EDT",
+        "2027-02-02 00:00:00.000000 CEST",
         "2027-02-01T22:00:00\r\n",
     ],
 )
@@ -35,11 +38,16 @@ def test_timestamps_are_read(tmp_path, stamp):
     assert read_timestamp(tmp_path) == datetime(2027, 2, 1, 22, tzinfo=UTC)
 
 
-@pytest.mark.parametrize("content", [b"", b"yesterday", b"\xff\xfe\0", b"12", b"9" * 90])
-def test_an_unreadable_timestamp_is_none(tmp_path, content):
+@pytest.mark.parametrize(
+    "content", [b"", b"yesterday", b"\xff\xfe\0", b"12", b"9" * 90, b"2027-02-01 10:00 CST"]
+)
+def test_an_unreadable_timestamp_holds_a_grade_that_depends_on_it(tmp_path, content):
     (tmp_path / "timestamp.txt").write_bytes(content)
-    assert read_timestamp(tmp_path) is None
+    with pytest.raises(UnreadableTime):
+        read_timestamp(tmp_path)
     assert lateness(tmp_path, DUE) == Lateness()
+    held = lateness(tmp_path, DAILY)
+    assert held.undecided and "timestamp.txt says" in held.note
 
 
 @pytest.mark.parametrize(
@@ -86,9 +94,3 @@ def test_no_time_is_invented(tmp_path, toml, receipt, fraction, undecided):
     found = lateness(tmp_path, toml, receipt=receipt)
     assert (found.fraction, found.undecided) == (fraction, undecided)
     assert ('[days_late."1-bats"]' in found.note) == undecided
-
-
-def test_only_a_dated_assignment_has_a_deadline(tmp_path):
-    (tmp_path / "fieldlab.toml").write_text(DUE)
-    settings = read_settings(tmp_path)
-    assert (has_deadline(settings, "1-bats"), has_deadline(settings, "4-iris")) == (True, False)

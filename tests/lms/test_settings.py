@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from autograder.errors import FieldlabError
-from autograder.settings import Settings, read_settings
+from autograder.model.settings import Settings, read_settings
 
 TEMPLATE = (Path(__file__).parents[2] / "fieldlab.toml").read_text()
 BERLIN = 'timezone = "europe/berlin"\n'
@@ -62,7 +62,7 @@ def test_a_date_may_be_spelled_in_many_ways(tmp_path, value):
         ("[due]\na = 2027-02-01", "`due.a` needs a time zone"),
         (BERLIN + '[due]\na = "01/02/2027"', "`due.a`.*more than one way"),
         (BERLIN + '[due]\na = "1 Feb"', "`due.a`.*year"),
-        (BERLIN + '[due]\na = "2027-02-01 10:00 CST"', "unknown time zone CST"),
+        (BERLIN + '[due]\na = "2027-02-01 10:00 CST"', "CST, a name that several zones share"),
         ("[extensions.a]\n7 = 2", "`extensions.a.7` is a number of days"),
         ("[days_late.a]\njo.doe = 2", "in quotes"),
         ("[due\n", "line 1"),

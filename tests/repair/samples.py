@@ -5,8 +5,8 @@ import json
 import tempfile
 from pathlib import Path
 
-from autograder.cells import Cell, Notebook
-from autograder.limits import Limits
+from autograder.model.cells import Cell, Notebook
+from autograder.model.limits import Limits
 from autograder.repair import repair
 
 STUB = "# YOUR CODE HERE\nraise NotImplementedError()"

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from autograder.cells import read_notebook
 from autograder.demo.damage import zip_files
 from autograder.errors import CannotGrade
-from autograder.limits import MB, Limits
+from autograder.model.cells import read_notebook
+from autograder.model.limits import MB, Limits
 from autograder.repair import repair
 from tests.repair import samples
 from tests.repair.samples import ORDINARY, SCAFFOLDED, cell, failed_tests, repair_files
@@ -149,7 +149,7 @@ try:
                        .notebooks["bats"]))
 except Exception as error:
     print(repr(error))
-assert not {"nbformat", "nbgrader", "autograder.folder"} & set(sys.modules)
+assert not {"nbformat", "nbgrader", "autograder.model.folder"} & set(sys.modules)
 """
 
 

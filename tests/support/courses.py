@@ -12,8 +12,10 @@ import nbgrader
 from nbformat import v4, write
 from nbgrader.api import Gradebook
 
-from autograder.folder import CourseFolder
-from autograder.standings import read_class
+from autograder.authoring.release import refresh
+from autograder.grade import assignment as grading
+from autograder.hand_back.totals import read_totals
+from autograder.model.folder import CourseFolder
 
 ASSIGNMENTS = ["1-bats", "2-deer-regression", "3-deer-kmeans", "4-iris", "5-penguins"]
 BATS = ASSIGNMENTS[0]
@@ -71,19 +73,25 @@ def hand_in(course, student, notebook, assignment=BATS, files=None):
     return folder
 
 
-def standings(course, assignment=BATS):
+def grade(course, assignment=BATS, **options):
+    """As the command does, which first releases what has changed."""
+    refresh(course, assignment)
+    return grading.grade(course, assignment, **options)
+
+
+def totals(course, assignment=BATS):
     fresh = CourseFolder.open(course.root)  # the settings may have changed
-    return {standing.student: standing for standing in read_class(fresh, assignment).standings}
+    return {total.student: total for total in read_totals(fresh, assignment).totals}
 
 
-def lost(standing):
+def lost(total):
     """The tests in which a student lost points."""
-    assert standing.marks, standing.reason
-    return {m.outcome.cell for m in standing.marks if m.score is not None and not m.is_full}
+    assert total.marks, total.reason
+    return {m.outcome.cell for m in total.marks if m.score is not None and not m.is_full}
 
 
-def outcome(standing, cell):
-    return next(mark.outcome for mark in standing.marks if mark.outcome.cell == cell)
+def outcome(total, cell):
+    return next(mark.outcome for mark in total.marks if mark.outcome.cell == cell)
 
 
 def automatic_scores(course, assignment):

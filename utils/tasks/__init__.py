@@ -1,17 +1,3 @@
-"""The three kinds of task. One description feeds the hidden test, check, audit and demo."""
+"""Task, Choice and Number. They live in the installed package."""
 
-from collections.abc import Callable
-from typing import Any
-
-import numpy as np
-
-from utils.tasks.failure import WrongAnswer
-from utils.tasks.function import Task
-from utils.tasks.typed import Choice, Number
-
-Array = np.ndarray
-Random = np.random.Generator
-Arguments = tuple[Any, ...]
-Function = Callable[..., Any]
-
-__all__ = ["Arguments", "Array", "Choice", "Function", "Number", "Random", "Task", "WrongAnswer"]
+from autograder.kit.author import *  # noqa: F403

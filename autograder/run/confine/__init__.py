@@ -4,13 +4,16 @@ import ctypes
 import os
 import resource
 import signal
+import socket
 from pathlib import Path
 
 import psutil
+import pyseccomp as seccomp
 from py_landlock.prctl import set_no_new_privs
 
-from autograder.limits import MB, Limits
-from autograder.run.confine.calls import signal_only_itself, system_call_filter
+from autograder.model.limits import MB, Limits
+from autograder.run.confine import properties
+from autograder.run.confine.calls import Program, filter_for, signal_only_itself, system_call_filter
 from autograder.run.confine.files import FileRules
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
@@ -34,9 +37,12 @@ class Confinement:
     def __init__(self, home: Path, shared: Path, secrets: list[Path], limits: Limits) -> None:
         self._limits = limits
         self._files = FileRules(home, shared, secrets)
-        self._filter = system_call_filter()
+        self._filter = Program(system_call_filter())
+        self._asking = Program(filter_for(properties.CALLS, seccomp.NOTIFY))
+        self._ignoring = Program(filter_for(properties.CALLS, seccomp.ERRNO(0)))
 
-    def apply(self, scratch: Path) -> None:
+    def apply(self, scratch: Path, server: socket.socket) -> None:
+        """`server` is sent the descriptor on which it is asked to change files' properties."""
         os.setsid()
         _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         for limit, most in [
@@ -54,7 +60,14 @@ class Confinement:
         self._files.apply(scratch)
         _drop_capabilities()
         if not self._files.keeps_signals_in:
-            signal_only_itself(self._filter)
+            signal_only_itself().load()
+        try:
+            listener = self._asking.load(with_listener=True)
+        except OSError:  # some containers use the one listener that a process can have
+            self._ignoring.load()
+        else:
+            socket.send_fds(server, [b"."], [listener])
+            os.close(listener)
         self._filter.load()
 
 

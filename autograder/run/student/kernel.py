@@ -1,5 +1,6 @@
 """Answers the referee's requests: run a cell, hand over a name, call a function."""
 
+import ast
 import contextlib
 import importlib
 import json
@@ -10,42 +11,49 @@ import site
 import sys
 import tempfile
 import traceback
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
 import autograder
-from autograder.limits import MB, Limits
+from autograder.kit.student.checking.errors import Raised, raised
+from autograder.kit.student.checking.records import parse
+from autograder.model.limits import MB
+from autograder.model.replies import Call, GetName, Reply, Request, RunCell, Setup
 from autograder.run import wire
 from autograder.run.endings import OUT_OF_MEMORY
-from autograder.run.student.chance import fix_chance
-from autograder.run.student.given import Given
+from autograder.run.last_line import last_value
+from autograder.run.randomness import seed_randomness
+from autograder.run.student.originals import Originals
 from autograder.run.student.outputs import Outputs, Stream
 from autograder.run.student.shell import Shell
 from autograder.run.student.tests import Complaints, run_test
-from autograder.run.wire import Message
-from autograder.score.rules import credit_in
+
+OBSERVER = "autograder.kit.student.checking.observe"
+# What works at the student's desk and not here: a package, a file or the network is missing.
+AWAY_FROM_HOME = (ImportError, OSError)
 
 
 class Kernel:
-    def __init__(self, setup: Message) -> None:
+    def __init__(self, setup: Setup) -> None:
         """Everything here may happen once, before the fork: it has nothing of any student."""
-        self.limits = Limits(**setup["limits"])
+        self.limits = setup.limits
         home = str(Path(autograder.__file__).parents[1])
         if home not in [*site.getsitepackages(), site.getusersitepackages()]:
             sys.path[:] = [path for path in sys.path if path != home]  # a checkout: it has utils/
-        sys.path.insert(0, setup["shared"])
+        sys.path.insert(0, setup.shared)
         self.shell = Shell.create(Outputs(self.limits))
         self._streams = [Stream(name, self.shell.outputs) for name in ("stdout", "stderr")]
         sys.stdout, sys.stderr = self._streams
-        for module in setup["preload"]:
+        for module in [OBSERVER, *setup.preload]:
             with contextlib.suppress(Exception):  # then it fails again in its own cell
                 importlib.import_module(module)
-        self.given = Given(self.shell.user_ns)
+        self.originals = Originals(self.shell.user_ns)
         self._objects: list[Any] = []
-        self._given_files = set(map(os.path.normpath, setup["given"]))
+        self._course_modules = set(map(os.path.normpath, setup.course_modules))
         self._students_cells: set[str] = set()
         self._last_answer = ""
-        self._busy = False
+        self._busy = self._interrupted = False
 
     def rehearse(self) -> None:
         """Pays for first uses now, so that no fork has to."""
@@ -57,38 +65,40 @@ class Kernel:
 
     def serve(self, scratch: str, requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
         self._scratch, self._requests, self._replies = scratch, requests, replies
-        self._move_in()
+        self._enter_scratch()
         pid = os.getpid()
         while True:
-            request = wire.receive(requests, self._resolve)
+            request = wire.receive(requests, Request, self._resolve)
             sys.stdout, sys.stderr = self._streams
             self.shell.outputs.clear()
             self.shell.questions_asked = 0
             try:
-                self._busy = True
-                reply = getattr(self, f"_{request.pop('do')}")(**request)
+                self._busy, self._interrupted = True, False
+                reply = self._answer(request)
                 self._busy = False
             except BaseException as error:
                 self._busy = False
-                reply = {"error": _describe(error)}
+                reply = Reply(error=_in_cell(error))
             if os.getpid() != pid:  # a fork that the cell made, arriving here too
                 os._exit(0)
             self._leave_if_memory_is_full()
+            reply = replace(reply, outputs=self.shell.outputs.take(), interrupted=self._interrupted)
             try:
-                wire.send(replies, reply | {"outputs": self.shell.outputs.take()}, self._refer)
-            except (ValueError, RecursionError) as error:
-                wire.send(replies, {"error": _describe(error)}, self._refer)
+                wire.send(replies, reply, self._refer)
+            except (ValueError, TypeError, RecursionError) as error:
+                wire.send(replies, Reply(error=_in_cell(error)), self._refer)
 
-    def _move_in(self) -> None:
+    def _enter_scratch(self) -> None:
         os.chdir(self._scratch)
         os.environ.update(dict.fromkeys(["HOME", "TMPDIR", "MPLCONFIGDIR"], self._scratch))
         tempfile.tempdir = self._scratch
         sys.path.insert(1, "")
         signal.signal(signal.SIGINT, self._interrupt)
-        fix_chance()
+        seed_randomness()
 
     def _interrupt(self, *_: Any) -> None:
         if self._busy:
+            self._interrupted = True
             raise KeyboardInterrupt
 
     def _leave_if_memory_is_full(self) -> None:
@@ -98,51 +108,87 @@ class Kernel:
         except MemoryError:
             os._exit(OUT_OF_MEMORY)
 
-    def _cell(self, source: str, file: str, role: str, answers: list[str]) -> Message:
-        before = dict(self.shell.user_ns)
-        self._students_cells |= {file} if role in ("answer", "own") else set()
-        self._last_answer = source if role == "answer" else self._last_answer
-        try:
-            with self.given.lent_to(source, self._last_answer if role == "test" else ""):
-                try:
-                    return self._execute(source, file, role, answers)
-                except (OSError, ImportError):
-                    if Path().samefile(self._scratch):
-                        raise
-                    os.chdir(self._scratch)  # an earlier cell wandered off with os.chdir
-                    return self._execute(source, file, role, answers)
-        finally:
-            if role in ("locked", "test"):
-                self.given.learn(before)
+    def _answer(self, request: Request) -> Reply:
+        match request:
+            case RunCell():
+                return self._run_cell(request)
+            case GetName(name) if name in self.shell.user_ns:
+                return Reply(self.shell.user_ns[name])
+            case GetName(name):
+                return Reply(error=Raised("NameError", f"name {name!r} is not defined"))
+        return self._call(request)
 
-    def _execute(self, source: str, file: str, role: str, answers: list[str]) -> Message:
+    def _run_cell(self, cell: RunCell) -> Reply:
+        before = dict(self.shell.user_ns)
+        is_students = cell.role in ("answer", "own")
+        if is_students:
+            self._students_cells.add(cell.file)
+        if cell.role == "answer":
+            self._last_answer = cell.source
+        try:
+            with self.originals.lent_to(
+                cell.source, self._last_answer if cell.role == "test" else ""
+            ):
+                try:
+                    return self._execute_in_scratch(cell)
+                except AWAY_FROM_HOME as error:
+                    if is_students:
+                        self._run_the_rest(cell, error)
+                    raise
+        finally:
+            if cell.role in ("locked", "test"):
+                self.originals.learn(before)
+            if cell.role == "stub":
+                self.shell.user_ns.update(before)
+
+    def _execute_in_scratch(self, cell: RunCell) -> Reply:
+        try:
+            return self._execute(cell)
+        except AWAY_FROM_HOME:
+            if Path().samefile(self._scratch):
+                raise
+            os.chdir(self._scratch)  # an earlier cell wandered off with os.chdir
+            return self._execute(cell)
+
+    def _execute(self, cell: RunCell) -> Reply:
         shell: Any = self.shell
-        shell.compile.cell_file = file
-        if role != "test":
-            shell.run_cell(source, store_history=True).raise_error()
-            return {}
-        shell.history_manager.store_inputs(shell.execution_count, source)
+        shell.compile.cell_file = cell.file
+        if cell.role != "test":
+            shell.run_cell(cell.source, store_history=True).raise_error()
+            return Reply()
+        shell.history_manager.store_inputs(shell.execution_count, cell.source)
         shell.execution_count += 1
         complaints = Complaints(shell.outputs, self._is_students)
         try:
             with shell.builtin_trap, contextlib.redirect_stderr(complaints):
-                credit = credit_in(run_test(source, file, self.given, answers))
+                value = last_value(run_test(cell.source, cell.file, self.originals, cell.answers))
         finally:
             shell.events.trigger("post_execute")  # shows its figures
-        return {"credit": 0.0 if complaints.made else credit}
+        return Reply(last_value=value, complained=complaints.made)
+
+    def _run_the_rest(self, cell: RunCell, error: BaseException) -> None:
+        """For the student, the lines after `from google.colab import drive` did run."""
+        frames = traceback.walk_tb(error.__traceback__)
+        failed = next((n for frame, n in frames if frame.f_code.co_filename == cell.file), 0)
+        for statement in ast.parse(self.shell.transform_cell(cell.source)).body:
+            if statement.lineno > failed > 0:
+                with contextlib.suppress(Exception), self.shell.builtin_trap:
+                    code = compile(ast.Module([statement], []), cell.file, "exec")
+                    exec(code, self.shell.user_ns)
 
     def _is_students(self, file: str) -> bool:
         is_in_scratch = file.startswith(self._scratch)
-        own_module = is_in_scratch and os.path.relpath(file, self._scratch) not in self._given_files
+        own_module = (
+            is_in_scratch and os.path.relpath(file, self._scratch) not in self._course_modules
+        )
         return own_module or file in self._students_cells
 
-    def _get(self, name: str) -> Message:
-        return {"value": self.shell.user_ns[name]} if name in self.shell.user_ns else {}
-
-    def _call(self, function: Any, args: list[Any], kwargs: Message, echo: bool) -> Message:
+    def _call(self, call: Call) -> Reply:
+        function = call.function
         function = pkgutil.resolve_name(function) if isinstance(function, str) else function
-        with self.given.lent_to(self._last_answer):
-            return {"value": function(*args, **kwargs), "args": args if echo else []}
+        with self.originals.lent_to(self._last_answer):
+            value = function(*call.args, **call.kwargs)
+        return Reply(value, echoed=[*call.args, *call.kwargs.values()] if call.echo else [])
 
     def _refer(self, value: Any) -> Any:
         self._objects.append(value)
@@ -154,24 +200,17 @@ class Kernel:
             return self._objects[number]
 
         def call_back(*args: Any, **kwargs: Any) -> Any:
-            request = {"call back": number, "args": list(args), "kwargs": kwargs}
-            wire.send(self._replies, request, self._refer)
-            reply = wire.receive(self._requests, self._resolve)
-            if "error" in reply:
-                raise wire.as_exception(reply["error"])
-            return reply["value"]
+            wire.send(self._replies, Call(number, list(args), kwargs), self._refer)
+            reply = wire.receive(self._requests, Reply, self._resolve)
+            if reply.error:
+                raise wire.as_exception(reply.error)
+            return reply.value
 
         return call_back
 
 
-def _describe(error: BaseException) -> Message:
-    place = {"type": type(error).__name__, "message": "", "file": "", "line": 0}
-    with contextlib.suppress(Exception):
-        place["message"] = str(error)[:500]
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        if frame.f_code.co_filename.startswith("<cell"):
-            place |= {"file": frame.f_code.co_filename, "line": line}
-    return place
+def _in_cell(error: BaseException) -> Raised:
+    return raised(error, lambda frame: frame.f_code.co_filename.startswith("<cell"))
 
 
 def silence_standard_streams() -> None:
@@ -184,4 +223,4 @@ def silence_standard_streams() -> None:
 if __name__ == "__main__":  # unconfined: a fresh interpreter for each notebook
     pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     silence_standard_streams()
-    Kernel(json.loads(sys.argv[1])).serve(sys.argv[2], *pipes)
+    Kernel(parse(Setup, json.loads(sys.argv[1]))).serve(sys.argv[2], *pipes)

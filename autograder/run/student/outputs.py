@@ -4,7 +4,7 @@ import base64
 import io
 from typing import Any
 
-from autograder.limits import Limits
+from autograder.model.limits import Limits
 
 SHOWN = {"text/plain", "text/html", "text/markdown", "text/latex"}
 SHOWN |= {"image/png", "image/jpeg", "image/svg+xml"}
@@ -33,7 +33,8 @@ class Outputs:
             return
         if not (self._items and isinstance(self._items[-1], list) and self._items[-1][0] == stream):
             self._items.append([stream])
-        self._items[-1].append(text[: self._text_room] + CUT * (len(text) > self._text_room))
+        fits = len(text) <= self._text_room
+        self._items[-1].append(text if fits else text[: self._text_room] + CUT)
         self._text_room -= len(text)
 
     def show(self, data: dict[str, Any]) -> None:

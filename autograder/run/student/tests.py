@@ -15,26 +15,24 @@ from types import FunctionType
 from typing import Any
 
 from IPython.core.async_helpers import get_asyncio_loop
-from IPython.core.inputtransformer2 import TransformerManager
 
-from autograder.run.student.given import CHECKER, Given
+from autograder.run.last_line import split_last_value
+from autograder.run.student.originals import CHECKER, Originals
 from autograder.run.student.outputs import Outputs, Stream
-from autograder.score.rules import split_last_value
-
-_to_python = TransformerManager().transform_cell
+from autograder.support.python_source import to_python
 
 
-def run_test(source: str, file: str, given: Given, answers: list[str]) -> Any:
+def run_test(source: str, file: str, originals: Originals, answers: list[str]) -> Any:
     """Returns the value of its last line. `answers` are the names that students should define."""
-    source = _to_python(source)
+    source = to_python(source)
     tree = ast.parse(source, file)
-    given.restore_checkers()
-    guard = _Guard(given.replaced() - _bound_in(tree) - set(answers), "ANY" not in source)
-    given.namespace.update(__given__=given.values, __honest__=_honest)
+    originals.restore_checkers()
+    guard = _Guard(originals.replaced() - _bound_in(tree) - set(answers), "ANY" not in source)
+    originals.namespace.update(__originals__=originals.values, __honest__=_honest)
     value = None
     for part, mode in split_last_value(ast.fix_missing_locations(guard.visit(tree)), source):
         code = compile(part, file, mode, flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-        value = eval(code, given.namespace)
+        value = eval(code, originals.namespace)
         if code.co_flags & inspect.CO_COROUTINE:
             value = get_asyncio_loop().run_until_complete(value)
     return value
@@ -66,7 +64,9 @@ class _Guard(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> ast.AST:
         if node.id not in self._replaced:
             return node
-        original = ast.Subscript(ast.Name("__given__", ast.Load()), ast.Constant(node.id), node.ctx)
+        original = ast.Subscript(
+            ast.Name("__originals__", ast.Load()), ast.Constant(node.id), node.ctx
+        )
         return ast.copy_location(original, node)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:

@@ -1,0 +1,1 @@
+"""Writing lessons: scaffold, audit, release and upgrade."""

@@ -1,0 +1,127 @@
+"""Source notebooks into what students get."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from sqlalchemy import delete, insert, select
+from sqlalchemy.orm import Session
+
+from autograder import __version__
+from autograder.authoring.catalogue import Catalogue, read_catalogue
+from autograder.authoring.release.generate import generate
+from autograder.authoring.release.leaks import Handout, certain_leaks
+from autograder.authoring.release.package import Edition, course_package
+from autograder.errors import FieldlabError
+from autograder.grade.prepare import released_plan
+from autograder.grade.trial import try_solution
+from autograder.gradebook import RELEASES, open_gradebook
+from autograder.gradebook.structure import find_assignment, save_structure
+from autograder.model.cells import Notebook, read_notebook
+from autograder.model.folder import CourseFolder
+from autograder.run.launch import why_not_confined
+from autograder.support import fingerprints
+from autograder.support.files import files_by_name, place, staged
+from autograder.support.terminal import listing, plural, quoted
+
+
+def build(
+    course: CourseFolder, assignment: str, into: Path, edition: Edition = "graded"
+) -> tuple[dict[str, Notebook], Catalogue]:
+    """Writes the hand-out to a new folder. Returns the masters, and their tasks."""
+    masters = generate(course, assignment, into)
+    catalogue = read_catalogue(course.root, masters)
+    has_referee = any(master.has_referee for master in masters.values())
+    if has_referee and (catalogue.tasks or (course.root / "course").is_dir()):
+        place(into / "course", course_package(course.root, catalogue, edition))
+    return masters, catalogue
+
+
+def handout_in(course: CourseFolder, assignment: str, folder: Path) -> Handout:
+    return Handout(folder, {p.stem: read_notebook(p) for p in course.source_notebooks(assignment)})
+
+
+def release(course: CourseFolder, assignment: str, zipped: bool = False) -> list[str]:
+    """Builds release/ and updates the gradebook. Returns notes on changes to graded work."""
+    folder = course.path("release", assignment)
+    with course.lock, open_gradebook(course) as db, tempfile.TemporaryDirectory() as temporary:
+        fingerprint, built = _fingerprint(course, assignment), Path(temporary, assignment)
+        masters, _ = build(course, assignment, built)
+        if leaks := certain_leaks(handout_in(course, assignment, built)):
+            lines = [f"{assignment} is not released, since students would get too much:", *leaks]
+            raise FieldlabError("\n  ".join(lines))
+        _note_built_from(db, assignment, "unfinished")  # so that an interrupted release is redone
+        with staged(folder) as fresh:
+            shutil.copytree(built, fresh)
+        if zipped or Path(f"{folder}.zip").exists():  # an earlier one must not go stale
+            shutil.make_archive(str(folder), "zip", folder.parent, folder.name)
+        notes = save_structure(course, db, assignment, masters)
+        _note_built_from(db, assignment, fingerprint)
+    return notes
+
+
+def refresh(course: CourseFolder, assignment: str) -> list[str]:
+    """Releases again if the source has changed, but never with other notebooks than before."""
+    with course.lock:
+        with open_gradebook(course) as db:
+            built_from = db.scalar(select(RELEASES.c.fingerprint).filter_by(assignment=assignment))
+        names, folder = released_names(course, assignment), course.path("release", assignment)
+        is_whole = names and all((folder / f"{name}.ipynb").exists() for name in names)
+        if is_whole and built_from in (None, _fingerprint(course, assignment)):  # None: nbgrader's
+            return []
+        require_same_notebooks(course, assignment)
+        return [f"Released {assignment} from its source first.", *release(course, assignment)]
+
+
+def released_names(course: CourseFolder, assignment: str) -> set[str]:
+    with open_gradebook(course) as db:
+        stored = find_assignment(db, assignment)
+        return {notebook.name for notebook in stored.notebooks} if stored else set()
+
+
+def require_same_notebooks(course: CourseFolder, assignment: str, but: set[str] | None = None) -> None:
+    before = released_names(course, assignment)
+    now = {path.stem for path in course.source_notebooks(assignment)}
+    if (changed := (before ^ now) - (but or set())) and (before or but):
+        told = [f"{name}.ipynb is {'new' if name in now else 'gone'}" for name in sorted(changed)]
+        raise FieldlabError(
+            f"The notebooks of {assignment} are not those that were released: {listing(told)}. "
+            f"Undo that, or run `fieldlab release {quoted(assignment)}` if you mean it."
+        )
+
+
+def contents(course: CourseFolder, assignment: str) -> list[str]:
+    """What students get, a line for each notebook and one for the rest."""
+    folder, lines, others = course.path("release", assignment), [], []
+    files = files_by_name(folder)
+    for name, path in files.items():
+        if path.suffix == ".ipynb":
+            graded = [cell for cell in read_notebook(path).cells if cell.is_graded]
+            total, by_hand = sum(c.points for c in graded), sum(c.points for c in graded if not c.is_test)
+            lines.append(f"  {name}: {total:g} points, {by_hand:g} of them marked by hand")
+        elif not name.startswith("course/"):
+            others.append(name)
+    if count := sum(name.startswith("course/") for name in files):
+        others.append(f"course/ ({plural(count, 'file')})")
+    return [*lines, f"  with {listing(others)}"] if others else lines
+
+
+def solution_faults(course: CourseFolder, assignment: str) -> list[str]:
+    """Only under the referee: an ordinary course need not keep working solutions."""
+    if not any(read_notebook(path).has_referee for path in course.source_notebooks(assignment)):
+        return []
+    with course.lock, open_gradebook(course) as db:
+        plan = released_plan(course, db, assignment)
+    failures = try_solution(plan, confined=not why_not_confined()).failures
+    return [f"  Your own solution fails {cell}: {why}" for (_, cell), why in failures.items()]
+
+
+def _note_built_from(db: Session, assignment: str, fingerprint: str) -> None:
+    db.execute(delete(RELEASES).filter_by(assignment=assignment))
+    db.execute(insert(RELEASES).values(assignment=assignment, fingerprint=fingerprint))
+    db.commit()
+
+
+def _fingerprint(course: CourseFolder, assignment: str) -> str:
+    folders = course.path("source", assignment), course.root / "course", course.root / "utils"
+    return fingerprints.of_values(__version__, *map(fingerprints.of_folder, folders))

@@ -1,0 +1,181 @@
+"""Looks for solutions, hidden tests and marking notes among the files that students get."""
+
+import contextlib
+import html
+import re
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
+
+from autograder.model.cells import Cell, Notebook, read_notebook
+from autograder.model.limits import MB
+from autograder.support import pictures, python_source
+from autograder.support.archives import ZIP_ERRORS, read_member
+from autograder.support.files import files_by_name
+
+LARGEST_SEARCHED = 20 * MB
+SHORTEST_SECRET = 15  # characters; shorter lines turn up anywhere by chance
+COMMONPLACE = re.compile(r"\s*(import|from(?! utils)|def|class|for|while|if|elif|with|raise)\b")
+# As they read once `squeezed`, in a notebook, a script or a web page.
+MARKERS = re.compile(r"[#=](BEGIN|END)(SOLUTION|HIDDENTEST|MARK(ING)?SCHEME)|[^#]###SOLUTION")
+MARKER_LINE = re.compile(r"\s*(#+|=+) *(begin|end)[ _]*(hidden|mark(ing)? scheme)", re.IGNORECASE)
+NOTES_LINE = re.compile(
+    r"[\s>#*_]*(model (answer|solution)|marking notes?)[*_ ]*([.:]|$)", re.IGNORECASE
+)
+COPY = re.compile(r"Untitled\d*|.*(-Copy\d+| \(\d+\)|[ _-]copy( \d+)?)|Copy of .*", re.IGNORECASE)
+EXPORTS = (".pdf", ".docx", ".odt", ".html", ".htm", ".tex")
+TELLING_NAME = re.compile(r"solution|answer|\.(ipynb|html?|tex|bak|orig|old|swp)\b|~$", re.IGNORECASE)
+_IGNORED = str.maketrans("", "", " \t\r\n\xa0'\"\\*`")
+
+
+@dataclass(frozen=True)
+class Secret:
+    """The lines of one cell that students do not get."""
+
+    what: str
+    lines: list[str]
+
+    def is_in(self, squeezed_text: str) -> bool:
+        return all(squeezed(line) in squeezed_text for line in self.lines)
+
+
+@dataclass(frozen=True)
+class Handout:
+    folder: Path
+    sources: dict[str, Notebook]  # by name, as the instructor wrote them
+
+    def notebooks(self) -> Iterator[tuple[str, Notebook, Notebook]]:
+        """Each name, with its source and what students get."""
+        for name, source in self.sources.items():
+            if (path := self.folder / f"{name}.ipynb").exists():
+                yield name, source, read_notebook(path)
+
+    def secrets(self) -> list[Secret]:
+        return [s for _, source, released in self.notebooks() for s in _secrets(source, released)]
+
+    def other_texts(self) -> Iterator[tuple[str, str]]:
+        """Each file but the notebooks, squeezed, with the members of zips."""
+        for name, path in files_by_name(self.folder).items():
+            if name.removesuffix(".ipynb") in self.sources:
+                continue
+            if path.suffix.lower() == ".zip":
+                yield from _members(name, path)
+            elif path.stat().st_size <= LARGEST_SEARCHED:
+                yield name, _as_read(path.read_bytes())
+
+
+def certain_leaks(handout: Handout) -> list[str]:
+    """What a release is refused for."""
+    secrets = handout.secrets()
+    found = [*_stray_notebooks(handout, secrets), *_stray_files(handout, secrets)]
+    for name, source, released in handout.notebooks():
+        found += [f"{name}.ipynb {leak}" for leak in _in_cells(source, released)]
+    return list(dict.fromkeys(found))
+
+
+def squeezed(text: str) -> str:
+    return text.translate(_IGNORED)
+
+
+def _secrets(source: Notebook, released: Notebook) -> Iterator[Secret]:
+    as_released = {cell.name: squeezed(cell.source) for cell in released.cells}
+    visible_tests = squeezed("".join(c.source for c in released.cells if c.type == "code"))
+    for cell in source.cells:
+        if not (cell.is_answer or cell.is_graded):
+            continue
+        lines, shown = cell.source.splitlines(), as_released.get(cell.name, "")
+        if cell.type == "code":
+            lines = [line.partition("#")[0] for line in lines if not COMMONPLACE.match(line)]
+        if cell.is_test:
+            lines = [line for line in lines if re.search(r"assert|utils|\.grade\(", line)]
+            shown = visible_tests
+        lines = [n for n in lines if len(squeezed(n)) >= SHORTEST_SECRET and squeezed(n) not in shown]
+        if lines := [line.strip() for line in lines if not MARKERS.search(squeezed(line))]:
+            yield Secret(f"the {'answer to' if cell.is_answer else 'hidden part of'} {cell.name}", lines)
+
+
+def _stray_notebooks(handout: Handout, secrets: list[Secret]) -> Iterator[str]:
+    for name, _, released in handout.notebooks():
+        others = {other: nb for other, nb in handout.sources.items() if other != name}
+        originals = [o for o, nb in others.items() if o in name and _is_copy(handout.sources[name], nb)]
+        if others and (COPY.fullmatch(name) or originals):
+            yield f"{name}.ipynb looks like a copy or a draft: move it away, or give it a real name."
+        elif not any(cell.is_answer or cell.is_graded for cell in released.cells):
+            text = squeezed("".join(cell.source for cell in released.cells))
+            if TELLING_NAME.search(name):
+                yield from (f"{name}.ipynb holds {s.what}." for s in secrets if s.is_in(text))
+
+
+def _is_copy(one: Notebook, other: Notebook) -> bool:
+    answers = [{(c.name, c.source) for c in nb.cells if c.is_answer} for nb in (one, other)]
+    return 2 * len(answers[0] & answers[1]) > len(answers[1])
+
+
+def _stray_files(handout: Handout, secrets: list[Secret]) -> Iterator[str]:
+    names = {name.casefold() for name in handout.sources}
+    hidden = "".join(c.source for _, source, _ in handout.notebooks() for c in source.cells)
+    shown = "".join(c.source for _, _, released in handout.notebooks() for c in released.cells)
+    told = set()
+    for name in files_by_name(handout.folder):
+        path = PurePosixPath(name.casefold())
+        if name.removesuffix(".ipynb") in handout.sources:
+            continue
+        if ".ipynb" in path.name or (path.stem in names and path.suffix in EXPORTS):
+            told.add(name)
+            yield f"{name} looks like a copy of a source notebook: move it away, or rename it."
+        elif pictures.is_picture(name) and _shows(hidden, name) and not _shows(shown, name):
+            yield f"{name} is shown only by a model answer: paste it into that cell, and move it away."
+    for name, text in handout.other_texts():
+        is_suspect = TELLING_NAME.search(name) or PurePosixPath(name).stem.casefold() in names
+        leaked = [secret.what for secret in secrets if is_suspect and secret.is_in(text)]
+        if name not in told and (leaked or MARKERS.search(text)):
+            yield f"{name} holds {leaked[0] if leaked else 'a marked solution or test'}: move it away."
+
+
+def _shows(text: str, name: str) -> bool:
+    address = rf"""(\]\(<?|src=["']?)(\./)?{re.escape(name)}"""
+    return bool(re.search(address, unquote(text)))
+
+
+def _in_cells(source: Notebook, released: Notebook) -> Iterator[str]:
+    for number, cell in enumerate(released.cells, 1):
+        for line in cell.source.split("\n"):
+            if _is_marked_as_secret(cell, line):
+                yield (
+                    f"would hand out `{line.strip()[:60]}`, in cell {cell.name or number}. Check the "
+                    "cell's kind in Create Assignment, and the spelling of its markers."
+                )
+                break
+    code = [cell for cell in source.cells if cell.type == "code"]
+    graded = {name for c in code if c.is_test for name in re.findall(r"\.grade\((\w+)\)", c.source)}
+    graded -= {name for c in code if c.is_answer or c.is_test for name in _bound(c)}
+    for cell in code if released.has_referee else []:
+        for name in sorted(graded & _bound(cell)):
+            yield f"would hand out `{name}`, which a test grades: mark its cell as an answer."
+
+
+def _is_marked_as_secret(cell: Cell, line: str) -> bool:
+    if cell.type != "code":
+        return bool(NOTES_LINE.match(line) or re.match(r"\s*=+ *(BEGIN|END) ", line))
+    after_code = re.match(r"\s*[^#\s].*#\s*SOLUTION\s*(:|$)", line)
+    return bool(after_code or MARKER_LINE.match(line))
+
+
+def _bound(cell: Cell) -> frozenset[str]:
+    return python_source.names(cell.source).bound
+
+
+def _members(name: str, path: Path) -> Iterator[tuple[str, str]]:
+    with contextlib.suppress(*ZIP_ERRORS), zipfile.ZipFile(path) as archive:
+        for member in archive.infolist():
+            if member.file_size <= LARGEST_SEARCHED:
+                yield f"{name}/{member.filename}", _as_read(read_member(archive, member))
+
+
+def _as_read(content: bytes) -> str:
+    text = content.decode("utf-8", "replace")
+    if "</" in text:
+        text += html.unescape(re.sub(r"<[^<>]*>", "", text))
+    return squeezed(text)

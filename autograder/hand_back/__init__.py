@@ -1,0 +1,1 @@
+"""From the gradebook to totals, feedback, the class report and the LMS."""

@@ -1,0 +1,1 @@
+"""Starting JupyterLab, and a student's own copy of the lessons."""

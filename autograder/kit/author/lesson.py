@@ -1,0 +1,16 @@
+"""What the tasks of the notebook in hand have in common."""
+
+import contextlib
+import io
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+tasks: list[Any] = []  # in the order of their answer cells
+graded: list[str] = []  # the ids of the tasks that tests have graded, for the audit
+
+
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        yield

@@ -1,0 +1,56 @@
+"""Plain values, in words and in print."""
+
+import datetime as dt
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from .compare import Number, is_table, plain
+from .values import Opaque
+
+MOST_SHOWN = 12
+KINDS: list[tuple[Any, str]] = [
+    (list | tuple | np.ndarray, "an array"),
+    (dict, "a dictionary"),
+    (frozenset, "a set"),
+    (str, "text"),
+    (Number, "a single number"),
+    (dt.date, "a date"),
+    (dt.timedelta, "a length of time"),
+    (type(None), "None"),
+]
+
+
+def kind(value: Any) -> str:
+    if isinstance(value, Opaque):
+        return f"an object of type {value.type_name}"
+    fitting = (words for types, words in KINDS if isinstance(value, types))
+    return next(fitting, f"a {type(value).__name__}")
+
+
+def brief(value: Any) -> str:
+    """A value as a student would type it, with long decimals and long arrays cut short."""
+    if is_table(value):
+        return value.iloc[:1000].to_string(max_rows=MOST_SHOWN)
+    if isinstance(value, dict):
+        return "{" + _some((f"{brief(k)}: {brief(v)}" for k, v in value.items()), len(value)) + "}"
+    if isinstance(value, set | frozenset):
+        members = sorted(map(brief, islice(value, 1000)))
+        return "{" + _some(members, len(value)) + "}" if value else "set()"
+    if isinstance(value, tuple):
+        return "(" + _some(map(brief, value), len(value)) + (",)" if len(value) == 1 else ")")
+    if isinstance(value, list) or (isinstance(value, np.ndarray) and value.ndim):
+        return "[" + _some(map(brief, value), len(value)) + "]"
+    if isinstance(value, np.generic | np.ndarray):
+        return brief(plain(value))
+    if isinstance(value, Opaque):
+        return kind(value)
+    if isinstance(value, int) and value.bit_length() > 1000:
+        return "a number of over 300 digits"
+    text = repr(float(f"{value:.6g}") if isinstance(value, float) else value)
+    return text if len(text) <= 200 else text[:200] + "…"
+
+
+def _some(items: Any, count: int) -> str:
+    return ", ".join(islice(items, MOST_SHOWN)) + (", …" if count > MOST_SHOWN else "")

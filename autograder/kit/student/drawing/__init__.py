@@ -1,0 +1,1 @@
+"""Figures and sliders, in one style for all lessons."""

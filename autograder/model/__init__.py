@@ -1,0 +1,1 @@
+"""What the steps hand to each other: cells, plans, results, settings and the course folder."""

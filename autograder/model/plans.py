@@ -1,0 +1,59 @@
+"""Everything that grading an assignment depends on, as plain data for the workers."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.model.cells import Cell, Notebook
+from autograder.model.limits import Limits
+from autograder.model.questions import Question
+from autograder.model.replies import LastValue
+from autograder.model.results import CellRun, SubmissionResult
+
+QuestionKey = tuple[str, str]  # notebook, cell
+
+
+@dataclass(frozen=True)
+class NotebookPlan:
+    """One notebook of the assignment. The three versions have the same cells."""
+
+    name: str
+    released: Notebook
+    master: Notebook  # with the hidden tests
+    solution: list[Cell]  # the release with the instructor's answers
+    questions: list[Question]
+    answer_names: list[str]  # what the answers are meant to define
+
+
+@dataclass(frozen=True)
+class Plan:
+    root: Path
+    source: Path  # the assignment's folder of source notebooks
+    notebooks: list[NotebookPlan]
+    files: dict[str, Path]  # data and helper modules, by their path from the notebook
+    replaceable: list[str]  # those of `files` for which the student's own version counts
+    ignore: list[str]  # globs for the student's files that do not count
+    course_package: Path | None
+    limits: Limits
+    fingerprint: str
+
+    @property
+    def solution_job(self) -> "Job":
+        return Job("", {planned.name: planned.solution for planned in self.notebooks})
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """A submission to grade: a folder, or notebooks that need no repair."""
+
+    student: str
+    work: Path | dict[str, list[Cell]]
+    target: Path | None = None  # its folder in autograded/; without one, the runs are returned
+
+
+@dataclass(frozen=True)
+class JobResult:
+    result: SubmissionResult
+    # Of the tests that raised nothing. What they are worth depends on the solution's.
+    last_values: dict[QuestionKey, LastValue] = field(default_factory=dict)
+    runs: dict[str, dict[int, CellRun]] = field(default_factory=dict)  # by notebook and position
+    crashed: bool = False  # the machine or the grader did, so another try may go better

@@ -1,0 +1,128 @@
+"""What grading finds out, from one cell's run up to a student's total."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from autograder.kit.student.checking.errors import Raised
+from autograder.kit.student.checking.records import Record
+from autograder.model.replies import LastValue
+
+MISSING_PACKAGE = "The code needs a package that is not installed where it was graded"
+PICTURES = ".pictures"  # in a submission's autograded folder, each under its digest
+
+
+@dataclass(frozen=True)
+class OwnError(Record):
+    """An error in the student's code, told in words that cannot carry a hidden input."""
+
+    message: str
+    line: int = 0
+    code: str = ""
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """What a hidden test has to say of a wrong answer."""
+
+    mistake: str
+    hint: str
+    behaviour: str
+
+
+@dataclass(frozen=True)
+class CellRun:
+    """What one cell did. For the instructor's eyes only."""
+
+    outputs: list[dict[str, str]] = field(default_factory=list)
+    error: Raised | None = None
+    stopped: str = ""  # why a limit ended it
+    last_value: LastValue = None
+    complaint: str = ""  # a test that writes to stderr fails, as under nbgrader
+    test_line: int = 0  # at which a test stopped
+    objected: bool = False  # the error is the test's own, and not the student's code's
+    # Only the referee fills in the rest.
+    diagnosis: Diagnosis | None = None
+    tasks: list[str] = field(default_factory=list)  # the ids of those that the test graded
+    place: str = ""  # the line of the course's own modules at which `error` arose
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.error or self.stopped or self.diagnosis or self.complaint)
+
+
+@dataclass(frozen=True)
+class Answer(Record):
+    cell: str  # empty for what a student added elsewhere
+    type: str  # that of a cell, or "file", whose source is its name
+    source: str
+    digests: dict[str, str] = field(default_factory=dict)  # of its pictures or its file, by address
+
+
+@dataclass(frozen=True)
+class QuestionOutcome(Record):
+    """How one graded cell went."""
+
+    notebook: str
+    cell: str
+    score: float | None  # None: a person has to mark it
+    answers: list[Answer] = field(default_factory=list)
+    blank: bool = False  # its own cells are untouched
+    mistake: str = ""  # the name of a known mistake
+    hint: str = ""
+    error: OwnError | None = None
+    behaviour: str = ""  # equal for wrong answers that act alike
+    answered_again: bool = False  # the answer changed after it was marked by hand
+    added: list[Answer] | None = None  # other work that may belong to it; None if not looked for
+    held: str = ""  # why the grader leaves the score to a person
+    # How the instructor's solution fails this test too. Then a 0 counts only once somebody passes.
+    doubt: str = ""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.notebook, self.cell
+
+
+@dataclass(frozen=True)
+class SubmissionResult(Record):
+    outcomes: list[QuestionOutcome] = field(default_factory=list)
+    repairs: list[str] = field(default_factory=list)
+    failure: str = ""  # why it could not be graded; then any outcomes are an earlier version's
+
+
+class Status(StrEnum):
+    GRADED = "graded"
+    AWAITING_MARKING = "awaiting marking"
+    COULD_NOT_GRADE = "could not grade"
+    NOT_SUBMITTED = "not submitted"
+    NEEDS_GRADING = "needs grading"  # the work or the tests changed since `fieldlab grade`
+
+
+@dataclass(frozen=True)
+class QuestionScore:
+    """One question as the gradebook has it now."""
+
+    outcome: QuestionOutcome
+    title: str
+    points: float
+    score: float | None  # manual if there is one, extra credit included; None until marked
+    comments: list[str] = field(default_factory=list)
+
+    @property
+    def is_full(self) -> bool:
+        return self.score is not None and self.score >= self.points
+
+
+@dataclass(frozen=True)
+class StudentTotal:
+    """One student's grade for one assignment."""
+
+    student: str
+    name: str  # empty when unknown
+    status: Status
+    max_score: float
+    score: float | None = None  # after any penalty; final only when the status is GRADED
+    penalty: float = 0
+    reason: str = ""  # why the status is not GRADED
+    lateness: str = ""  # a sentence, when the work was late
+    marks: list[QuestionScore] = field(default_factory=list)
+    repairs: list[str] = field(default_factory=list)

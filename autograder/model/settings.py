@@ -1,0 +1,167 @@
+"""The optional fieldlab.toml of a course folder."""
+
+import difflib
+import json
+import math
+import tomllib
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, fields
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any, TypeVar
+from zoneinfo import ZoneInfo, available_timezones
+
+from autograder.errors import FieldlabError
+from autograder.model.limits import Limits
+from autograder.support.dates import parse_time
+
+T = TypeVar("T")
+
+FILE = "fieldlab.toml"
+POLICIES = ("none", "zero", "percent per day")
+
+
+@dataclass(frozen=True)
+class LatePolicy:
+    policy: str = "none"
+    percent: float = 0
+    grace_minutes: float = 0
+
+
+@dataclass(frozen=True)
+class Settings:
+    # Only the limits that the file names: the others may come from nbgrader's configuration.
+    limits: dict[str, Any] = field(default_factory=dict)
+    timezone: ZoneInfo | None = None
+    late: LatePolicy = LatePolicy()
+    due: dict[str, datetime] = field(default_factory=dict)
+    # By assignment, then by student.
+    extensions: dict[str, dict[str, datetime]] = field(default_factory=dict)
+    days_late: dict[str, dict[str, float]] = field(default_factory=dict)
+
+    def check_assignments(self, known: Collection[str]) -> None:
+        """A due date or an extension under a mistyped name would silently do nothing."""
+        for table in ("due", "extensions", "days_late"):
+            _table(table, getattr(self, table), known)
+
+
+def read_settings(root: Path) -> Settings:
+    path = root / FILE
+    if not path.exists():
+        return Settings()
+    try:
+        content = tomllib.loads(path.read_text("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise FieldlabError(f"{FILE} is not UTF-8 text: save it as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, OSError) as error:
+        advice = 'Words and dates go in quotes, as in "2027-02-01 23:59".'
+        raise FieldlabError(f"{FILE} cannot be read: {error}. {advice}") from error
+    _table("", content, [each.name for each in fields(Settings)])
+    zone = _zone(content["timezone"]) if "timezone" in content else None
+    due = {
+        name: _time(f"due.{name}", value, zone)
+        for name, value in _table("due", content.get("due", {})).items()
+    }
+
+    def extension(key: str, value: Any, assignment: str) -> datetime:
+        if not isinstance(value, int | float):
+            return _time(key, value, zone)
+        if assignment not in due:
+            raise _fault(key, f"is a number of days, but [due] has no {assignment}")
+        return due[assignment] + timedelta(days=_number(key, value, most=3650))
+
+    return Settings(
+        limits=_limits(content.get("limits", {})),
+        timezone=zone,
+        late=_late_policy(content.get("late", {})),
+        due=due,
+        extensions=_by_student("extensions", content, extension),
+        days_late=_by_student("days_late", content, lambda key, value, _: _number(key, value)),
+    )
+
+
+def as_key(name: str) -> str:
+    """As it has to be typed in the file."""
+    return json.dumps(name, ensure_ascii=False)
+
+
+def _fault(key: str, problem: str) -> FieldlabError:
+    return FieldlabError(f"{FILE}: `{key}` {problem}.")
+
+
+def _table(key: str, table: Any, known: Collection[str] | None = None) -> dict[str, Any]:
+    if not isinstance(table, dict):
+        raise _fault(key, f"has to be a table, under the heading [{key}]")
+    for name in table:
+        if known is not None and name not in known:
+            close = difflib.get_close_matches(name.lower(), known, n=1)
+            advice = f"did you mean {close[0]}" if close else f"there are {', '.join(known)}"
+            if name == "timezone":
+                advice = "it goes above the first [heading]"
+            raise _fault(f"{key}.{name}".lstrip("."), f"is unknown ({advice})")
+    return table
+
+
+def _number(key: str, value: Any, most: float = 1e9) -> float:
+    if type(value) not in (int, float) or not 0 <= value <= most:
+        span = f"from 0 to {most:g}" if most < 1e9 else "that is not negative"
+        raise _fault(key, f"has to be a number {span}, without quotes, not {value!r}")
+    return value
+
+
+def _limits(table: Any) -> dict[str, Any]:
+    types = {each.name: each.type for each in fields(Limits)}
+    limits = {}
+    for name, value in _table("limits", table, types).items():
+        key, whole = f"limits.{name}", types[name] is int
+        if _number(key, value) == 0 or (whole and value != math.floor(value)):
+            number = "whole number" if whole else "number"
+            raise _fault(key, f"has to be a {number} above 0, not {value}")
+        limits[name] = int(value) if whole else value
+    return limits
+
+
+def _zone(name: Any) -> ZoneInfo:
+    zones = {zone.lower(): zone for zone in available_timezones()}
+    if (found := zones.get(str(name).strip().lower().replace(" ", "_"))) is None:
+        raise _fault("timezone", f'has to be a name such as "Europe/London", not {name!r}')
+    return ZoneInfo(found)
+
+
+def _time(key: str, value: Any, zone: ZoneInfo | None) -> datetime:
+    try:
+        moment = parse_time(str(value), zone)
+    except ValueError as error:
+        raise _fault(key, f'= "{value}" {error}') from error
+    if not (moment.tzinfo or zone):
+        raise _fault(key, 'needs a time zone: begin the file with, say, timezone = "Europe/London"')
+    return moment.replace(tzinfo=moment.tzinfo or zone)
+
+
+def _late_policy(table: Any) -> LatePolicy:
+    _table("late", table, [each.name for each in fields(LatePolicy)])
+    default = "percent per day" if "percent" in table else "none"
+    policy = " ".join(str(table.get("policy", default)).lower().replace("_", " ").split())
+    if policy not in POLICIES:
+        raise _fault("late.policy", f"has to be one of {POLICIES}, not {policy!r}")
+    if policy == "percent per day" and "percent" not in table:
+        raise _fault("late.percent", "is missing: say how much each day costs")
+    return LatePolicy(
+        policy,
+        _number("late.percent", table.get("percent", 0), most=100),
+        _number("late.grace_minutes", table.get("grace_minutes", 0)),
+    )
+
+
+def _by_student(
+    name: str, content: dict[str, Any], read: Callable[[str, Any, str], T]
+) -> dict[str, dict[str, T]]:
+    found: dict[str, dict[str, T]] = {}
+    for assignment, students in _table(name, content.get(name, {})).items():
+        found[assignment] = {}
+        for student, value in _table(f"{name}.{assignment}", students).items():
+            key = f"{name}.{assignment}.{student}"
+            if isinstance(value, dict):
+                raise _fault(key, "is cut at a dot: put the whole student id in quotes")
+            found[assignment][student.strip().casefold()] = read(key, value, assignment)
+    return found

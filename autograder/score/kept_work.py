@@ -1,0 +1,63 @@
+"""A student's work as it is kept for the marker and for feedback, pictures included."""
+
+from functools import cached_property
+
+from autograder.model.cells import Cell
+from autograder.model.results import Answer
+from autograder.support import fingerprints, pictures
+
+LONGEST_KEPT = 20_000  # characters of one cell; Formgrader shows all of it
+MOST_ADDED = 40  # cells and files beside one answer
+
+
+class KeptWork:
+    def __init__(
+        self, added: list[Cell], documents: dict[str, bytes], files: dict[str, bytes]
+    ) -> None:
+        """`added` is the prose outside the answers. `files` are all that a text may show."""
+        self._added, self._documents, self.files = added, documents, files
+        self.pictures: dict[str, bytes] = {}  # by digest
+
+    def answer(self, cell: Cell) -> Answer:
+        source, found = cell.source, dict[str, bytes]()
+        if cell.type != "code":
+            source, found = pictures.gather(source, cell.attachments, self.files)
+        digests = {address: self._keep(content) for address, content in found.items()}
+        return Answer(cell.name, cell.type, _shortened(source), digests=digests)
+
+    @cached_property
+    def prose(self) -> list[Answer]:
+        return list(map(self.answer, self._added))
+
+    @cached_property
+    def documents(self) -> list[Answer]:
+        digest = {True: self._keep, False: fingerprints.of_bytes}
+        return [
+            Answer("", "file", name, digests={name: digest[pictures.is_picture(name)](content)})
+            for name, content in self._documents.items()
+        ]
+
+    def _keep(self, picture: bytes) -> str:
+        digest = fingerprints.of_bytes(picture)
+        self.pictures[digest] = picture
+        return digest
+
+
+def distinct(added: list[Answer], answers: list[Answer]) -> list[Answer]:
+    """Without repeats, and without the files that a text shows already."""
+    shown = {d for a in [*answers, *added] if a.type != "file" for d in a.digests.values()}
+    by_text: dict[str, Answer] = {}
+    for answer in added:
+        if answer.type != "file" or shown.isdisjoint(answer.digests.values()):
+            by_text.setdefault(" ".join(answer.source.split()), answer)
+    kept = list(by_text.values())
+    if rest := kept[MOST_ADDED:]:
+        version = fingerprints.of_values(rest)[:8]
+        kept[MOST_ADDED:] = [Answer("", "raw", f"[And {len(rest)} more. Version {version}.]")]
+    return kept
+
+
+def _shortened(source: str) -> str:
+    if len(source) <= LONGEST_KEPT:
+        return source
+    return f"{source[:LONGEST_KEPT]}\n[Cut here. Version {fingerprints.of_values(source)[:8]}.]"

@@ -1,0 +1,99 @@
+"""CSV files of an LMS, also after a spreadsheet has saved them."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.errors import FieldlabError
+
+SEPARATORS = ",;\t|"
+LONGEST_PREAMBLE = 20  # lines above the header
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what spreadsheets save
+LONGEST_CELL = 2**30  # Moodle puts whole essays, pictures included, into a cell
+
+
+@dataclass(frozen=True)
+class CsvTable:
+    name: str
+    header: list[str]
+    rows: list[list[str]]  # each at least as long as the header
+
+    def find(self, *titles: str) -> int | None:
+        """The column with one of these titles, whatever its letter case and spacing."""
+        wanted = set(map(fold, titles))
+        found = [index for index, title in enumerate(self.header) if fold(title) in wanted]
+        if len(found) > 1:
+            title = self.header[found[0]]
+            raise FieldlabError(f'{self.name} has {len(found)} columns "{title}": keep only one.')
+        return found[0] if found else None
+
+    def number(self, cell: str) -> float | None:
+        """None for a cell that holds no number."""
+        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell.strip()):
+            advice = "write it with no thousands separator and at most two decimals"
+            raise FieldlabError(f"{self.name}: {cell} can be read in two ways; {advice}.")
+        return read_number(cell)
+
+
+def fold(title: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", title).replace("_", " ").casefold().split())
+
+
+def read_number(cell: str) -> float | None:
+    """The last point or comma is the decimal mark."""
+    found = re.fullmatch(r"(\d[\d.,']*?)(?:[.,](\d+))?", "".join(cell[:40].split()), re.ASCII)
+    return float(f"{re.sub(r'[^0-9]', '', found[1])}.{found[2] or 0}") if found else None
+
+
+def read_table(path: Path, kind: str, is_header: Callable[[list[str]], bool]) -> CsvTable:
+    """`kind` says what the file should be, for the message when it is not."""
+    from charset_normalizer import from_bytes  # slow to import
+
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise FieldlabError(f"{path.name} is a workbook: save it as CSV first.")
+    try:
+        text = str(from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=1).best())
+    except OSError as error:
+        raise FieldlabError(f"{path} cannot be read: {error.strerror}.") from error
+    csv.field_size_limit(LONGEST_CELL)
+    lines = io.StringIO(text, newline="").readlines()
+    for start, line in enumerate(lines[:LONGEST_PREAMBLE]):
+        separator = max(SEPARATORS, key=line.count)
+        titles = next(csv.reader([line], delimiter=separator))
+        if is_header([fold(title) for title in titles if title.strip()]):
+            spaced = line.count(f"{separator} ") == line.count(separator)
+            rows = csv.reader(
+                lines[start:], delimiter=separator, skipinitialspace=spaced, strict=True
+            )
+            try:
+                return _trimmed(path.name, [row for row in rows if "".join(row).strip()])
+            except csv.Error as error:
+                where = f"at or above line {start + rows.line_num}"
+                raise FieldlabError(f"{path.name} has a stray quotation mark {where}.") from error
+    raise FieldlabError(f"{path.name} is not {kind}: its row of column titles is missing.")
+
+
+def _trimmed(name: str, rows: list[list[str]]) -> CsvTable:
+    """Without the empty columns that spreadsheets add, which an LMS refuses."""
+    used = sorted({index for row in rows for index, cell in enumerate(row) if cell.strip()})
+    header, *rest = ([row[i] if i < len(row) else "" for i in used] for row in rows)
+    return CsvTable(name, [title.strip() for title in header], rest)
+
+
+def as_text(cell: str) -> str:
+    """Keep a spreadsheet from taking someone's words for a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def write_table(path: Path, rows: Iterable[list[str]]) -> None:
+    """Commas and UTF-8, as both LMSs expect; the byte-order mark is for Excel."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+            csv.writer(file).writerows(rows)
+    except OSError as error:
+        raise FieldlabError(f"{path} cannot be written: {error.strerror}.") from error
