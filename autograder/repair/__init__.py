@@ -6,7 +6,6 @@ from pathlib import Path
 
 from autograder.model.cells import Cell, Notebook
 from autograder.model.limits import Limits
-from autograder.repair import text
 from autograder.repair.choose import choose_notebooks
 from autograder.repair.unpack import files_beside, unpack_folder
 
@@ -25,10 +24,7 @@ def repair(
 ) -> Repaired:
     """Raises CannotGrade for work that is unreadable, foreign, over a limit or ambiguous."""
     files = unpack_folder(folder, limits, ignore)
-    try:
-        chosen, versions, notes = choose_notebooks(files, released, limits)
-    finally:
-        text.forget()
+    chosen, versions, notes = choose_notebooks(files, released, limits)
     for name, version in chosen.items():
         prefix = f"{name}.ipynb: " if len(released) > 1 else ""
         notes += [prefix + note for note in version.notes]

@@ -19,21 +19,19 @@ def lines(source: str) -> set[str]:
     return set(map(str.strip, source.split("\n"))) - {""}
 
 
-@lru_cache(maxsize=512)
 def words(source: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", source[:LONGEST_ANALYSED]))
+    return _words(source[:LONGEST_ANALYSED])
+
+
+@lru_cache(maxsize=512)
+def _words(source: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", source))
 
 
 def likeness(one: str, other: str) -> float:
     """The share of their words that two texts have in common."""
     shared = len(words(one) & words(other))
     return shared / (len(words(one)) + len(words(other)) - shared or 1)
-
-
-def forget() -> None:
-    """A worker outlives many submissions, and must not hold on to their text."""
-    names.cache_clear()
-    words.cache_clear()
 
 
 def bound_by(cell: Cell) -> frozenset[str]:

@@ -147,6 +147,7 @@ def _environment(home: Path) -> dict[str, str]:
         **kept,
         **dict.fromkeys(threads, "1"),
         **dict.fromkeys(["HOME", "USERPROFILE", "IPYTHONDIR"], str(home)),
+        **dict.fromkeys(["USER", "LOGNAME"], "student"),
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
         "LANG": "C.UTF-8",
         "PYTHONUTF8": "1",

@@ -45,7 +45,7 @@ class Referee:
     def __init__(self, session: Session, plan: Plan, planned: NotebookPlan) -> None:
         self._session, self._plan = session, plan
         self._names = Namespace(planned)
-        lesson.tasks = _tasks_in(planned)
+        lesson.tasks, lesson.passed = _tasks_in(planned), set()
 
     def run_test(self, source: str) -> CellRun:
         self._names.channel = Channel(self._session)

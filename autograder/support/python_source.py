@@ -66,8 +66,12 @@ def parse(source: str) -> ast.Module | None:
     return _tree(for_reading(source)) if len(source) <= LONGEST_ANALYSED else None
 
 
-@functools.lru_cache(maxsize=4096)
 def names(source: str) -> Names:
+    return _names(source[: LONGEST_ANALYSED + 1])
+
+
+@functools.lru_cache(maxsize=4096)
+def _names(source: str) -> Names:
     table = None
     if len(source) <= LONGEST_ANALYSED:
         table = _try(lambda code: symtable.symtable(code, "cell", "exec"), for_reading(source))

@@ -110,7 +110,7 @@ def _markdown() -> mistune.Markdown:
 _FORMULA = (
     rf"\$\$[^$]{{1,{LONGEST_FORMULA}}}\$\$"
     # Not prices: `$5 or $10`, `5$ or 10$`, `$5, in US $`.
-    rf"|(?<!\d)\$(?!\d[^$\n]{{0,{LONGEST_FORMULA}}}[a-z]{{2}} \$)"
+    rf"|(?<!\d)\$(?!\d[^$\n\\^_=]{{0,{LONGEST_FORMULA}}} [A-Za-z]{{2}})"
     rf"[^$\n]{{1,{LONGEST_FORMULA}}}\$(?!\d)"
     rf"|\\begin\{{[a-z*]+\}}[^$]{{1,{LONGEST_FORMULA}}}\\end\{{[a-z*]+\}}"
 )

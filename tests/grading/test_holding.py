@@ -14,6 +14,7 @@ from nbgrader.api import Gradebook
 from autograder.authoring import scaffold
 from autograder.authoring.release import release
 from autograder.errors import FieldlabError
+from autograder.grade import pool
 from autograder.gradebook import open_gradebook
 from autograder.model.folder import CourseFolder
 from autograder.model.results import Status
@@ -82,8 +83,8 @@ def refereed(tmp_path):
 
 
 @pytest.mark.parametrize("confined", [True, False])
-def test_no_submission_reaches_the_next_ones_referee(refereed, confined):
-    (refereed.root / "fieldlab.toml").write_text("[limits]\nmemory_mb = 1000000")  # one worker
+def test_no_submission_reaches_the_next_ones_referee(refereed, confined, monkeypatch):
+    monkeypatch.setattr(pool, "JOBS_PER_WORKER", 100)  # so that one worker grades all
     lazy, vandal = (
         {"tidy": "def tidy(numbers): pass"},
         {"tidy": "def tidy(numbers): numbers.clear()"},
@@ -95,7 +96,8 @@ def test_no_submission_reaches_the_next_ones_referee(refereed, confined):
 
 
 def test_waiting_for_a_slow_referee_is_not_charged(refereed):
-    slow = "import select\ndef twice(n):\n    n == 8 and select.select([], [], [], 0.04)\n    return 2 * n"
+    slow = "import select\ndef twice(n):\n    n == 8 and select.select([], [], [], 0.04)\n"
+    slow += "    return 2 * n"
     (refereed.root / "utils" / "sums.py").write_text(
         TASKS.replace("def twice(n): return 2 * n", slow)
     )
@@ -150,7 +152,7 @@ def test_a_test_that_nobody_passes_is_held_until_somebody_does(tmp_path):
     hand_in_all(course, a={})
     told = " ".join(grade(course, "a").summary())
     assert "Held broken" in told and "line 1: `assert x == 2`" in told
-    assert scores(course) == {"a": [1, None]} and "Nobody passes" in totals(course, "a")["a"].reason
+    assert scores(course) == {"a": [1, None]} and "nobody passes" in totals(course, "a")["a"].reason
     assert automatic_scores(course, "a")["a", "nb", "broken"] is None
 
     hand_in_all(course, b={"x": "x = 2"})

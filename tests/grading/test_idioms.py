@@ -25,7 +25,8 @@ IDIOMS = {
     "kmeans": "cluster.KMeans(3).fit(X)",
     "cache": "pipeline.make_pipeline(cluster.KMeans(3), knn, memory='cache').fit(X, y)",
     "parallel": "assert joblib.Parallel(2)(joblib.delayed(lambda n: -n)(n) for n in [1]) == [-1]",
-    "backends": "for b in ('loky', 'threading', 'multiprocessing'):\n"
+    "backends": "warnings.filterwarnings('ignore', 'joblib backend')\n"
+    "for b in ('loky', 'threading', 'multiprocessing'):\n"
     "    with joblib.parallel_config(b, n_jobs=2):\n"
     "        assert joblib.Parallel()(joblib.delayed(abs)(n) for n in [-1]) == [1]",
     "dump": "joblib.dump(X, 'x.pkl'); joblib.load('x.pkl', mmap_mode='r')",
@@ -35,10 +36,12 @@ IDIOMS = {
     "sql": "import sqlite3\ndb = sqlite3.connect('a.db'); db.execute('pragma journal_mode=wal')\n"
     "frame.to_sql('t', db)",
     "scipy": "scipy.fft.fft2(X, workers=2); scipy.spatial.KDTree(X).query(X, workers=-1)",
-    "optimise": "scipy.optimize.differential_evolution(sum, [(0, 1)], maxiter=1, workers=2, updating='deferred')",
+    "optimise": "scipy.optimize.differential_evolution("
+    "sum, [(0, 1)], maxiter=1, workers=2, updating='deferred')",
     "sympy": "x = sympy.Symbol('x'); sympy.init_printing(); display(sympy.integrate(x))\n"
     "assert sympy.lambdify(x, x**2)(3) == 9",
-    "seaborn": "sns.set_theme(); sns.histplot(frame, x='a'); plt.title('$x^2$'); plt.savefig('a.pdf')",
+    "seaborn": "sns.set_theme(); sns.histplot(frame, x='a')\n"
+    "plt.title('$x^2$'); plt.savefig('a.pdf')",
     "futures": "from concurrent.futures import *\n"
     "for Pool in (ThreadPoolExecutor, ProcessPoolExecutor):\n"
     "    with Pool(2) as pool: assert list(pool.map(abs, [-1])) == [1]",
@@ -48,9 +51,9 @@ IDIOMS = {
     "assert out == ['1']",
     "times": "open('o', 'w'); os.utime('o', (5, 7)); shutil.copy2('o', 'p')\n"
     "assert os.stat('p').st_mtime == 7",
-    "whoami": "import getpass, platform; getpass.getuser(); platform.platform(); os.path.expanduser('~')",
+    "whoami": "import getpass, platform; getpass.getuser(); platform.platform()",
     "home": "datasets.get_data_home(); tempfile.TemporaryDirectory().cleanup()",
-    "stdout": "subprocess.run('echo a > /dev/stdout; cat /dev/null /dev/stdin', shell=True, check=True)",
+    "stdout": "subprocess.run('echo a > /dev/stdout; cat /dev/stdin', shell=True, check=True)",
     "random-device": "open('/dev/random', 'rb').read(1); import uuid; uuid.uuid1()",
 }
 

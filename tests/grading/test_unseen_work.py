@@ -3,6 +3,7 @@
 import base64
 import json
 import random
+import re
 
 import pytest
 from bs4 import BeautifulSoup
@@ -33,7 +34,7 @@ PICTURE = base64.b64encode(b"\x89PNG" + random.Random(0).randbytes(60_000)).deco
 
 
 def text_cell(name, source):
-    return graded_cell("locked", name, source) | {"cell_type": "markdown"}
+    return v4.new_markdown_cell(source, id=name, metadata=graded_cell("locked", name, "").metadata)
 
 
 def markdown(source, **attachments):
@@ -94,9 +95,6 @@ def course(tmp_path_factory):
         graded_cell("test", "zero", "assert math.pi", points=0),
         text_cell("end", "The end. Goodbye."),
     ]
-    for cell in [task, *cells]:
-        for part in ("outputs", "execution_count") if cell["cell_type"] == "markdown" else ():
-            cell.pop(part, None)
     write_source(root, "a", "nb", cells).with_name("form.txt").write_text("Answer:")
     write_source(root, "b", "nb", [task])
     course = CourseFolder.open(root)
@@ -135,7 +133,7 @@ def shown(course):
 def test_an_answer_elsewhere_awaits_marking_and_is_shown(graded, shown, student):
     assert graded[student].status == Status.AWAITING_MARKING
     expected = next(iter(DOCUMENTS.get(student, [SAID])))
-    assert all(expected in text for text in shown[student])
+    assert all(expected in re.sub("</?span.*?>", "", text) for text in shown[student])
 
 
 @pytest.mark.parametrize("student", NOTHING)

@@ -66,7 +66,7 @@ def _stray_gradebook(course: CourseFolder) -> Path | None:
         return None
     from sqlalchemy import make_url
 
-    stray = Path(make_url(course.layout.db_url).database or "")
+    stray = Path(make_url(f"sqlite:///{course.root}/gradebook.db").database or "")
     is_default = "db_url" not in course.config.CourseDirectory
     return stray if is_default and stray.is_file() and (course.root / "release").is_dir() else None
 

@@ -56,30 +56,39 @@ class Task:
     def grade(self, function: Any) -> None:
         """The hidden test. Raises WrongAnswer unless `function` is right on unseen inputs."""
         lesson.graded.append(self.id)
+        lesson.passed.discard(self)
         if not callable(function):
             hint = f"`{self.name}` is not a function here. Was the name reused for something else?"
             raise WrongAnswer(Verdict(False, hint, "function redefined"), None)
-        called = set()
-
-        def ours(task: Task) -> Function:
-            def stand_in(*args: Any, **kwargs: Any) -> Any:
-                called.add(task.id)
-                return task.reference(*args, **kwargs)
-
-            return stand_in
-
-        # Our earlier answers stand in for theirs, so that no mistake is charged twice.
         home = getattr(function, "__globals__", None)
         earlier = [task for task in self._earlier() if task.reference.__globals__ is not home]
-        seen = self._observe(function, {task.name: ours(task) for task in earlier})
-        verdict = judge(self.hidden, seen)
-        if verdict.passed:
-            return
-        # It may be right together with their own earlier answers, or loop for ever with them.
+        # Our earlier answers stand in for theirs, so that no mistake is charged twice. Calling
+        # ours is slow, so those of theirs that have passed get the first try.
+        unproven = [task for task in earlier if task not in lesson.passed]
+        called: set[Task] = set()
+        for helpers in [unproven] if unproven == earlier else [unproven, earlier]:
+            seen = self._observe(function, {t.name: t._stand_in(called) for t in helpers})
+            if (verdict := judge(self.hidden, seen)).passed:
+                break
+        if not (
+            verdict.passed or (called.intersection(unproven) and self._fits_their_own(function))
+        ):
+            raise WrongAnswer(verdict, [a.error or a.value for a in _without_places(seen)])
+        if self in lesson.tasks:
+            lesson.passed.add(self)
+
+    def _stand_in(self, called: set["Task"]) -> Function:
+        def stand_in(*args: Any, **kwargs: Any) -> Any:
+            called.add(self)
+            return self.reference(*args, **kwargs)
+
+        return stand_in
+
+    def _fits_their_own(self, function: Any) -> bool:
+        """It may be right together with their wrong earlier answers, or loop for ever with them."""
         with contextlib.suppress(TimeoutError):
-            if called and judge(self.hidden, self._observe(function, None, MOST_CALLS)).passed:
-                return
-        raise WrongAnswer(verdict, [a.error or a.value for a in _without_places(seen)])
+            return judge(self.hidden, self._observe(function, None, MOST_CALLS)).passed
+        return False
 
     def describe(self) -> Description:
         check = values.encode(self._record(self.examples))

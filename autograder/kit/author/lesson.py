@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 tasks: list[Any] = []  # in the order of their answer cells
+passed: set[Any] = set()
 graded: list[str] = []  # the ids of the tasks that tests have graded, for the audit
 
 

@@ -20,8 +20,8 @@ DEVICE_RIGHTS = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.IOCTL_DEV
 # What Python, its libraries and `!ls` need of the system.
 SYSTEM = """/bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/local/bin /usr/local/lib
     /usr/share/fonts /usr/share/zoneinfo /usr/share/dict /etc/ld.so.cache /etc/localtime /etc/fonts
-    /etc/mime.types /dev/zero /dev/urandom /proc/cpuinfo /proc/meminfo /proc/stat
-    /sys/devices/system/cpu /sys/fs/cgroup/cpu.max"""
+    /etc/mime.types /etc/os-release /dev/zero /dev/random /dev/urandom /proc/cpuinfo /proc/meminfo
+    /proc/stat /sys/devices/system/cpu /sys/fs/cgroup/cpu.max"""
 
 
 def require_support() -> None:
