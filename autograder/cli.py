@@ -131,6 +131,7 @@ def audit(assignment: AnyAssignment = None) -> None:
 def release(
     assignment: AnyAssignment = None,
     zipped: Annotated[bool, typer.Option("--zip", help="Also pack a hand-out.")] = False,
+    anyway: Annotated[bool, typer.Option("--anyway", help="Even what looks like a leak.")] = False,
 ) -> None:
     """Build what students get, in release/."""
     from autograder.authoring.release import contents, release, solution_faults
@@ -138,7 +139,8 @@ def release(
     course = _course()
 
     def release_one(name: str) -> bool:
-        notes, folder = release(course, name, zipped), _near(course.path("release", name))
+        notes = release(course, name, zipped, is_meant=lambda _: anyway)
+        folder = _near(course.path("release", name))
         _say([f"Released {name}: {folder}{'.zip' if zipped else ''}", *contents(course, name)])
         _say([*notes, *solution_faults(course, name)])
         return True

@@ -7,9 +7,15 @@ import tempfile
 from pathlib import Path
 
 from autograder import TEMPLATE
-from benchmarks import checks, commands, grading, sliders
+from benchmarks import checks, commands, diagnosis, grading, sliders
 
-PARTS = {"grading": grading, "sliders": sliders, "checks": checks, "commands": commands}
+PARTS = {
+    "grading": grading,
+    "sliders": sliders,
+    "checks": checks,
+    "diagnosis": diagnosis,
+    "commands": commands,
+}
 
 if unknown := set(sys.argv[1:]) - PARTS.keys():
     sys.exit(f"There is no part {unknown.pop()!r}. Choose from: {', '.join(PARTS)}.")

@@ -2,6 +2,8 @@
 
 import contextlib
 import io
+import itertools
+import linecache
 import statistics
 import time
 from collections.abc import Iterator
@@ -20,32 +22,31 @@ from course.checking import visible
 
 def measure(folder: Path) -> Iterator[str]:
     course = new_course(folder)
-    yield from header("Visible checks", "Answers", "Median", "Slowest", "Slowest, 10x the examples")
+    yield from header("Visible checks", "Answers", "Median", "Slowest")
     for assignment in course.assignments():
         built = folder / "built" / assignment
         build(course, assignment, built, "practice")
         visible.recorded_tasks.cache_clear()
+        visible.recorded_check.cache_clear()
         with patch.object(visible, "RECORDED", built / "course" / "checks.json"):
             source = next(course.path("source", assignment).glob("*.ipynb"))
             usual = list(_milliseconds(source))
-            for task in visible.recorded_tasks().values():
-                if "cases" in task:
-                    task["cases"], task["right"] = task["cases"] * 10, task["right"] * 10
-                    for mistake in task["mistakes"]:
-                        mistake["attempts"] *= 10
-            times = statistics.median(usual), max(usual), max(_milliseconds(source))
+        times = statistics.median(usual), max(usual)
         yield row(assignment, len(usual), *(f"{time:.1f} ms" for time in times))
 
 
 def _milliseconds(source: Path) -> Iterator[float]:
     names: dict[str, Any] = {"np": np}
     cells = [c for c in read_notebook(source).cells if c.type == "code" and not c.is_display_only]
+    numbers = itertools.count()
     tasks = utils.describe([cell.name for cell in cells])
     for cell in (cell for cell in cells if not cell.is_test):
         task = tasks.get(cell.name, {"mistakes": [], "variants": []})
         for answer in [*(m["source"] for m in task["mistakes"]), *task["variants"], cell.source]:
             with contextlib.redirect_stdout(io.StringIO()):
-                exec(answer, names)
+                file = f"<cell {next(numbers)}>"  # a diagnosis reads the source, as in a kernel
+                linecache.cache[file] = len(answer), None, answer.splitlines(True), file
+                exec(compile(answer, file, "exec"), names)
                 start = time.perf_counter()
                 if cell.is_answer:
                     exec(f"course.check({cell.name!r})", names)

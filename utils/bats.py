@@ -16,7 +16,7 @@ numerical = Choice(
     right=list(MEASURED),
     why="All five are measured in units. Species and fur colour only name a category.",
     mistakes={
-        **{name: (f"{name} left out", f"One is missing. {why}") for name, why in MEASURED.items()},
+        **{name: (f"{name} left out", why) for name, why in MEASURED.items()},
         "species": (
             "species taken for a number",
             "We could number the species 1, 2 and 3, but what would their average mean?",

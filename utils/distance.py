@@ -15,7 +15,9 @@ def points(rng: Random) -> Arguments:
     scale = 10.0 ** rng.integers(-2, 4)
     X, x = rng.normal(0, scale, (rows, columns)), rng.normal(0, scale, columns)
     if rng.random() < 0.4:
-        X[-1] = x  # a point at no distance must not be dropped or divided by
+        # A point at no distance must not be dropped or divided by. With few binary digits, every
+        # right formula gives exactly 0 for it.
+        X[-1] = x = np.round(x * 64) / 64
     return X, x
 
 
@@ -29,7 +31,6 @@ euclidean = Task(
         (np.array([[0.5, 4.0], [-2.0, 1.5]]), np.array([1.0, 2.5])),
     ],
     inputs=points,
-    count=14,
     forbidden=("sklearn", "scipy"),  # later lessons hand out SciPy's version
 )
 

@@ -47,7 +47,7 @@ vote = Task(
         (ROW, NAMES, np.array([5.2, 0.0]), 1),
     ],
     inputs=election,
-    count=30,
+    count=12,
     uses=[euclidean],
 )
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from autograder.errors import FieldlabError
 from autograder.kit.description import Description
 from autograder.kit.student.checking.records import Record, parse
-from autograder.model.cells import Notebook
+from autograder.model.cells import Notebook, read_notebook
 from autograder.support import python_source
 from autograder.support.tracebacks import place_in
 
@@ -26,6 +26,7 @@ class Catalogue(Record):
     tasks: dict[str, Description] = field(default_factory=dict)  # by the id of the answer cell
     all_ids: list[str] = field(default_factory=list)  # those of other assignments too
     broken_modules: dict[str, str] = field(default_factory=dict)  # the error, by path
+    weak_spots: list[str] = field(default_factory=list)  # found by mutation, if asked for
     fault: str = ""  # of a task that was asked for
 
 
@@ -35,17 +36,23 @@ def checked_ids(source: str, functions: tuple[str, ...] = ("check",)) -> list[st
     return [id for arguments in calls for id in re.findall(r"""["']([^"']+)["']""", arguments)]
 
 
-def read_catalogue(root: Path, notebooks: dict[str, Notebook]) -> Catalogue:
+def read_catalogue(
+    root: Path, notebooks: dict[str, Notebook], source: Path, mutate: bool = False
+) -> Catalogue:
     """What `utils` knows about these notebooks' answers. Other modules may be broken."""
     refereed = [notebook for notebook in notebooks.values() if notebook.has_referee]
     if not (refereed and (root / "utils").is_dir()):
         return Catalogue()
-    wanted = [[cell.name for cell in notebook.cells if cell.is_answer] for notebook in refereed]
+    wanted = [
+        answer_cells(nb, source / f"{name}.ipynb")
+        for name, nb in notebooks.items()
+        if nb.has_referee
+    ]
     done = subprocess.run(
-        [sys.executable, "-P", "-B", "-m", __name__, json.dumps(wanted)],
+        [sys.executable, "-P", "-B", "-m", __name__],
+        input=json.dumps([wanted, mutate]),
         cwd=root,
         env=os.environ | {"PYTHONHASHSEED": "0"},
-        stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
         errors="replace",
@@ -67,26 +74,35 @@ def read_catalogue(root: Path, notebooks: dict[str, Notebook]) -> Catalogue:
     return catalogue
 
 
-def _describe(root: Path, notebooks: list[list[str]]) -> Catalogue:
-    from autograder.kit.author import finding, lesson
+def answer_cells(released: Notebook, source: Path) -> dict[str, tuple[str, str]]:
+    solved = {cell.name: cell.source for cell in read_notebook(source).cells}
+    return {c.name: (solved.get(c.name, ""), c.source) for c in released.cells if c.is_answer}
+
+
+def _describe(root: Path, notebooks: list[dict[str, tuple[str, str]]], mutate: bool) -> Catalogue:
+    from autograder.kit.author import Task, finding, lesson, mutation
     from autograder.run.randomness import seed_randomness
 
     seed_randomness()
     errors = finding.import_modules(root / "utils")
     broken = {path.relative_to(root).as_posix(): _told(root, e) for path, e in errors.items()}
-    tasks, fault = {}, ""
-    for ids in notebooks:
+    tasks, weak_spots, fault = {}, [], ""
+    for cells in notebooks:
         id = ""
         try:
-            lesson.tasks = list(finding.imported_tasks(ids).values())
+            lesson.begin(list(finding.imported_tasks(cells).values()), cells)
             for task in lesson.tasks:
                 id = task.id
                 tasks[id] = task.describe()
+                if mutate and isinstance(task, Task):
+                    weak_spots += mutation.weak_spots(task)[:3]
         except finding.BadTask as error:
             fault = str(error)
         except Exception as error:
             fault = f"The task {id} does not run: {_told(root, error)}"
-    return Catalogue(tasks, finding.imported_ids(), broken_modules=broken, fault=fault)
+    return Catalogue(
+        tasks, finding.imported_ids(), broken_modules=broken, weak_spots=weak_spots, fault=fault
+    )
 
 
 def _told(root: Path, error: BaseException) -> str:
@@ -100,4 +116,4 @@ if __name__ == "__main__":
     os.dup2(2, 1)  # whatever a module prints must stay out of the answer
     sys.path.insert(0, str(Path.cwd()))
     with answer:
-        json.dump(_describe(Path.cwd(), json.loads(sys.argv[1])), answer, default=vars)
+        json.dump(_describe(Path.cwd(), *json.load(sys.stdin)), answer, default=vars)

@@ -43,7 +43,9 @@ def simulate(
     """For a released assignment of one notebook. A share `messy` hands in damaged files."""
     (path,) = course.path("release", assignment).glob("*.ipynb")
     released, blank = read_notebook(path), json.loads(path.read_bytes())
-    catalogue = read_catalogue(course.root, {path.stem: released})
+    catalogue = read_catalogue(
+        course.root, {path.stem: released}, course.path("source", assignment)
+    )
     rng = random.Random(seed)
     students = []
     for number in range(1, count + 1):

@@ -144,6 +144,10 @@ def _error(run: CellRun, explained: str) -> dict[str, Any]:
     lines = [explained[:2000]]
     if run.diagnosis:
         lines = list(
-            dict.fromkeys(filter(None, [run.diagnosis.mistake, run.diagnosis.hint, *lines]))
+            dict.fromkeys(
+                filter(
+                    None, [run.diagnosis.mistake, run.diagnosis.hint, *lines, run.diagnosis.example]
+                )
+            )
         )
     return {"output_type": "error", "ename": name, "evalue": "", "traceback": lines}

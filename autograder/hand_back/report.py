@@ -10,7 +10,7 @@ from urllib.parse import quote
 from autograder.hand_back.pages import write_page
 from autograder.hand_back.totals import ClassTotals
 from autograder.model.folder import CourseFolder
-from autograder.model.results import QuestionScore, Status, StudentTotal
+from autograder.model.results import QuestionOutcome, QuestionScore, Status, StudentTotal
 
 STRUGGLING = 0.4  # below this share of the marked points
 
@@ -58,14 +58,18 @@ def write_report(course: CourseFolder, students: ClassTotals, pages: dict[str, P
 
 
 def group_wrong_answers(totals: list[StudentTotal]) -> list[Group]:
-    """By question, and by the mistake's name or else by behaviour. The largest group first."""
+    """By question, and by the mistake's name or else by diagnosis. The largest group first."""
     groups: dict[tuple[str, str], Group] = {}
     for total in totals:
         for mark in total.marks:
             is_wrong = mark.score is not None and not mark.is_full
-            if is_wrong and (kind := mark.outcome.mistake or mark.outcome.behaviour):
+            if is_wrong and (kind := _kind(mark.outcome)):
                 groups.setdefault((mark.title, kind), Group(mark)).students.append(total)
     return sorted(groups.values(), key=lambda group: -len(group.students))
+
+
+def _kind(outcome: QuestionOutcome) -> str:
+    return outcome.mistake or outcome.behaviour or outcome.example
 
 
 def _success(marks: tuple[QuestionScore, ...]) -> Success:

@@ -15,6 +15,7 @@ class WrongSource(Record):
     name: str
     source: str
     hint: str = ""
+    is_refused: bool = False  # even by a check that has no key
 
 
 @dataclass(frozen=True)

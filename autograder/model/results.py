@@ -27,6 +27,7 @@ class Diagnosis:
     mistake: str
     hint: str
     behaviour: str
+    example: str
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ class QuestionOutcome(Record):
     behaviour: str = ""  # equal for wrong answers that act alike
     answered_again: bool = False  # the answer changed after it was marked by hand
     added: list[Answer] | None = None  # other work that may belong to it; None if not looked for
+    example: str = ""  # an input of the visible check, with the right result and theirs
+    figures: list[str] = field(default_factory=list)  # digests of those that their code draws
     held: str = ""  # why the grader leaves the score to a person
     # How the instructor's solution fails this test too. Then a 0 counts only once somebody passes.
     doubt: str = ""

@@ -12,6 +12,7 @@ from autograder.support import python_source
 # Two words in a row, which Python has only in a comment or a string; or a script without spaces.
 PHRASE = re.compile(r"(?<!\w)(?=([^\W\d_]+) +([^\W\d_]+)(?!\w))|([\u0e00-\u0eff\u3040-\u9fff]{4})")
 SIGNATURE = re.compile(r"(?m)^(NAME|COLLABORATORS) *=.{0,100}$")  # in nbgrader's usual header
+COMMENT = re.compile(r"#(?! *(?:BEGIN |END )?SOLUTION)([^\n#\w]{0,20}\w[^\n#]{0,200})")
 WORD_IN_TEXT = re.compile(r"""[#"'][^\n#"']{0,200}?[^\W_]""")
 
 
@@ -50,12 +51,13 @@ def _index(sources: tuple[str, ...]) -> tuple[set[str], set[str], set[tuple[str,
 
 def _phrases(source: str) -> set[tuple[str, ...]]:
     found = PHRASE.findall(source[: 50 * python_source.LONGEST_ANALYSED].casefold())
-    return {words for words in found if not any(map(keyword.iskeyword, words))}
+    comments = {(comment.strip(),) for comment in COMMENT.findall(source)}
+    return comments | {words for words in found if not any(map(keyword.iskeyword, words))}
 
 
 def _has_text(cell: Cell, new: str) -> bool:
     """In a cell of their own, even one word may be an answer."""
-    is_one_word = bool(re.fullmatch(r"[\w.%]+", new.strip()))
+    is_one_word = bool(re.fullmatch(r"(\w+ *= *)?[\w.%]+", new.strip()))
     return is_one_word or bool(WORD_IN_TEXT.search(new)) or not python_source.parse(cell.source)
 
 

@@ -7,6 +7,7 @@ from autograder.model.results import Answer
 from autograder.support import fingerprints, pictures
 
 LONGEST_KEPT = 20_000  # characters of one cell; Formgrader shows all of it
+MOST_FIGURES = 12  # for one question
 MOST_ADDED = 40  # cells and files beside one answer
 
 
@@ -24,6 +25,10 @@ class KeptWork:
             source, found = pictures.gather(source, cell.attachments, self.files)
         digests = {address: self._keep(content) for address, content in found.items()}
         return Answer(cell.name, cell.type, _shortened(source), digests=digests)
+
+    def figures(self, outputs: list[dict[str, str]]) -> list[str]:
+        encoded = [bundle["image/png"] for bundle in outputs if "image/png" in bundle]
+        return [self._keep(pictures.decoded(text)) for text in encoded[:MOST_FIGURES]]
 
     @cached_property
     def prose(self) -> list[Answer]:

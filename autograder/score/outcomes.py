@@ -14,7 +14,8 @@ from autograder.score import own_errors
 from autograder.score.kept_work import KeptWork, distinct
 from autograder.support import fingerprints, python_source
 
-DOCUMENT = re.compile(r".*\.(pdf|docx?|odt|rtf|pages|html?|md|txt|png|jpe?g|heic|ipynb)", re.I)
+DOCUMENT = re.compile(r".*\.(pdf|docx?|odt|rtf|pages|py|ipynb)", re.I)
+OUTPUT_OR_DOCUMENT = re.compile(r".*\.(html?|md|txt|png|jpe?g|heic)", re.I)
 
 
 @dataclass
@@ -43,13 +44,23 @@ class Scorer:
             blank=bool(places) and all(self._is_blank(self.cells[place]) for place in places),
         )
         position = self.positions[question.cell.origin]
+        outcome = replace(outcome, figures=self._figures(position, places))
         if not question.cell.is_test:
             return self._written(outcome, position)
         if not self.runs[position].failed:
             return replace(outcome, score=question.cell.points)
         if outcome.blank:
-            return self._left_blank(outcome)
+            return self._left_blank(outcome, places)
         return self._wrong(replace(outcome, score=0.0), position, places)
+
+    def _figures(self, position: int, answers: list[int]) -> list[str]:
+        """Those that the student's code draws, but none from a test with a hidden part."""
+        cell, places = self.cells[position], list(answers)
+        if cell.is_test and not has_secrets(self.planned, cell):
+            places.append(position)
+        elif not cell.is_test and not cell.is_answer:
+            places += range(position + 1, position + 1 + len(self._under(position)))
+        return self.work.figures([o for p in places for o in self.runs.get(p, CellRun()).outputs])
 
     def _is_blank(self, answer: Cell) -> bool:
         stub = self.planned.released.cells[answer.origin or 0]
@@ -74,16 +85,30 @@ class Scorer:
         return [*reversed(list(above)), *below]
 
     def _under_task(self, position: int) -> list[Cell]:
-        below = takewhile(lambda cell: not cell.is_graded, self.cells[position + 1 :])
+        below = self._under(position)
         return [c for c in below if c.origin is None or (c.is_answer and not self._is_blank(c))]
 
-    def _left_blank(self, outcome: QuestionOutcome) -> QuestionOutcome:
-        if all(self._is_blank(cell) for cell in self.cells if cell.is_answer):
-            documents = [d for d in self.work.documents if DOCUMENT.fullmatch(d.source)]
-            if documents:
-                why = "The notebook is blank, but a document came with it"
-                return replace(outcome, added=distinct(documents, []), held=why)
-        return replace(outcome, score=0.0)
+    def _under(self, position: int) -> list[Cell]:
+        return list(takewhile(lambda cell: not cell.is_graded, self.cells[position + 1 :]))
+
+    def _left_blank(self, outcome: QuestionOutcome, places: list[int]) -> QuestionOutcome:
+        """The code may be in a file, or in a text cell."""
+        is_all_blank = all(self._is_blank(cell) for cell in self.cells if cell.is_answer)
+        added = [
+            file
+            for file in self.work.documents
+            if DOCUMENT.fullmatch(file.source)
+            or (is_all_blank and OUTPUT_OR_DOCUMENT.fullmatch(file.source))
+        ]
+        solved = [self.planned.master.cells[self.cells[place].origin or 0] for place in places]
+        names = {name for cell in solved for name in python_source.names(cell.source).bound}
+        for text in (text for text in self.work.prose if text.type != "code"):
+            if names & set(map("".join, python_source.DEFINITION.findall(text.source))):
+                added.append(text)
+        if not added:
+            return replace(outcome, score=0.0)
+        why = "An answer is blank, but may be in a file or a text that came with it"
+        return replace(outcome, added=distinct(added, []), held=why)
 
     def _wrong(self, outcome: QuestionOutcome, position: int, places: list[int]) -> QuestionOutcome:
         test = self.runs[position]
@@ -95,7 +120,12 @@ class Scorer:
             cause = next((place for place in places if self._cut_short(place)), None)
         error = None if cause is None else self._own_error(cause)
         if test.diagnosis and (test.diagnosis.mistake or not error):
-            return replace(outcome, error=self._own_error(position), **vars(test.diagnosis))
+            # The hint and the example tell of an error on the check's inputs.
+            is_told = test.diagnosis.example or test.diagnosis.mistake
+            error = None if is_told else self._own_error(position)
+            guard = own_errors.guard_in(test.error) if test.error and is_told else ""
+            told = replace(test.diagnosis, hint=f"{test.diagnosis.hint} {guard}".strip())
+            return replace(outcome, error=error, **vars(told))
         if not error and (test.objected or test.complaint):
             behaviour = fingerprints.of_values(test.test_line)[:12]
             return replace(outcome, hint=self._failed_check(position), behaviour=behaviour)
@@ -137,14 +167,20 @@ class Scorer:
         )
         # The stubs name what an answer should have defined.
         known = self.cells + self.planned.released.cells
-        return found or own_errors.own_error(run.error, known, secrets_seen)
+        hidden = "\n".join(c.source for c in self.planned.master.cells if c.is_locked)
+        return found or own_errors.own_error(run.error, known, hidden if secrets_seen else None)
 
     def _failed_check(self, position: int) -> str:
         origin, run = self.cells[position].origin or 0, self.runs[position]
         lines = dict(enumerate(self.planned.master.cells[origin].source.split("\n"), 1))
         line = lines.get(run.test_line, "").strip()
         shown = map(str.strip, self.planned.released.cells[origin].source.split("\n"))
-        return f"This check failed: `{line}`" if line and line in shown else "A hidden test failed."
+        told = f"This check failed: `{line}`" if line and line in shown else "A hidden test failed."
+        message = python_source.fixed_message(
+            self.planned.master.cells[origin].source, run.test_line
+        )
+        is_raised = message and run.error and message[:100] in run.error.message
+        return f"{told} {message}" if is_raised and message not in told else told
 
 
 def has_secrets(planned: NotebookPlan, cell: Cell) -> bool:

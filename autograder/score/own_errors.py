@@ -1,8 +1,7 @@
-"""A student's error, told so that it cannot carry a hidden test or input to their feedback.
+"""A student's error, told so that it does not carry a hidden test or input to their feedback.
 
-Once a hidden test has called student code, anything that code says may be such a secret. From
-then on we show their own line from our copy, the error's built-in type, and its message only if
-it is one of Python's stock phrases.
+Once a hidden test has called student code, a message may hold such a secret. From then on it is
+shown without its numbers, and without quoted text that the student cannot know.
 """
 
 import builtins
@@ -14,28 +13,11 @@ from autograder.model.results import OwnError
 from autograder.run.endings import NO_KEYBOARD
 from autograder.support import python_source
 
-_TYPE = "'(?:int|float|str|list|tuple|dict|set|bool|NoneType|function|ellipsis|numpy\\.\\w{5,7})'"
-STOCK_PHRASES = re.compile(
-    "|".join(
-        [
-            r"name '(?P<name>\w+)' is not defined",
-            r"No module named '(?P<module>[\w.]+)'",
-            r"cannot access local variable '(?P<local>\w+)'",
-            rf"(?:{_TYPE} object|module 'numpy') has no attribute '(?P<attribute>\w+)'",
-            rf"{_TYPE} object is not (?:callable|subscriptable|iterable)",
-            rf"{_TYPE} object cannot be interpreted as an integer",
-            rf"unsupported operand type\(s\) for \W{{1,3}}(?:or pow\(\))?: {_TYPE} and {_TYPE}",
-            r"(?:list|tuple|string) index out of range",
-            r"(?:float )?division by zero",
-            r"maximum recursion depth exceeded",
-            r"operands could not be broadcast together",
-            r"too many indices for array",
-            r"(?:too many|not enough) values to unpack",
-            r"The truth value of an array with more than one element is ambiguous",
-            r"only integer scalar arrays can be converted to a scalar index",
-            r"(?:index|axis) -?\d+ is out of bounds",
-        ]
-    )
+_QUOTED = re.compile(r"""(?<!\w)(['"])(.*?)(?:\1|$)""")
+_NUMBERS = re.compile(r"(?<![\w.])-?\d[\w.+-]*(?:[,\s]+-?\d[\w.+-]*)*")
+_PYTHONS_OWN = re.compile(
+    r"int|float|str|list|tuple|dict|set|bool|NoneType|function|ellipsis|method|range|generator"
+    r"|builtin_function_or_method|numpy(\.\w{3,8})?|DataFrame|Series|\W{1,3}"
 )
 GUARDS = {
     "Network is down|name resolution|service not known": "Grading allows no network or sockets.",
@@ -43,6 +25,7 @@ GUARDS = {
     "Operation not permitted": "Grading allows no reach into other processes or the system.",
     "File too large": "Grading limits the size of a file.",
 }
+LIBRARY_ERRORS = {"AxisError", "LinAlgError", "NotFittedError", "URLError"}
 IN_OTHER_WORDS = {
     "StdinNotImplementedError": NO_KEYBOARD,
     "KeptAsking": NO_KEYBOARD,
@@ -56,13 +39,16 @@ def cell_file(position: int) -> str:
     return f"<cell {position}>"
 
 
-def own_error(error: Raised, cells: list[Cell], secrets_seen: bool) -> OwnError:
-    kind, message = error.type, error.message
-    if secrets_seen:
-        known = isinstance(getattr(builtins, kind, None), type) or kind in IN_OTHER_WORDS
-        kind, message = kind if known else "Error", _stock_phrase(message, cells)
+def own_error(error: Raised, cells: list[Cell], hidden: str | None) -> OwnError:
+    """`hidden` is the text of the tests, once one of them has met the student's code."""
+    kind, message = error.type, error.message[:500]
+    if hidden is not None:
+        public = "\n".join(cell.source for cell in cells)
+        is_known = hasattr(builtins, kind) or kind in IN_OTHER_WORDS or kind in LIBRARY_ERRORS
+        kind = kind if is_known or f"class {kind}" in public else "Error"
+        message = _without_secrets(message, _line_of(error, cells), public, hidden)
     text = IN_OTHER_WORDS.get(kind) or f"{kind[:80]}: {message[:500]}".removesuffix(": ")
-    if guard := _guard(error):
+    if guard := guard_in(error):
         text = f"{text}. {guard}"
     for position, cell in enumerate(cells):
         if error.file == cell_file(position) and not cell.is_locked:
@@ -79,20 +65,38 @@ def syntax_error(source: str) -> OwnError | None:
 def is_about_the_machine(error: Raised) -> bool:
     kind = getattr(builtins, error.type, None)
     is_builtin = isinstance(kind, type) and issubclass(kind, ImportError | OSError)
-    return is_builtin or bool(_guard(error))
+    return is_builtin or error.type == "UsageError" or bool(guard_in(error))
 
 
-def _guard(error: Raised) -> str:
+def guard_in(error: Raised) -> str:
     return next((told for sign, told in GUARDS.items() if re.search(sign, error.message[:500])), "")
 
 
-def _stock_phrase(message: str, cells: list[Cell]) -> str:
-    if not (phrase := STOCK_PHRASES.match(message)):
+def _without_secrets(message: str, line: str, public: str, hidden: str) -> str:
+    if message in public:
+        return message
+    if re.search(r"\b(raise|assert)\b", line):  # their own wording can carry anything
         return ""
-    names = [name for name in phrase.groups() if name]
-    if not all(any(name in cell.source for cell in cells) for name in names):
-        return ""
-    return re.sub(r" -?\d+ ", " ", phrase[0])
+
+    def unless_known(quoted: re.Match[str]) -> str:
+        is_known = (
+            re.search(rf"(?<!\w){re.escape(quoted[2])}(?!\w)", public) and not quoted[2].isdigit()
+        )
+        return quoted[0] if is_known or _PYTHONS_OWN.fullmatch(quoted[2]) else "…"
+
+    message = _NUMBERS.sub("…", _QUOTED.sub(unless_known, message.partition("\n")[0]))
+    texts = " ".join(quoted[2] for quoted in _QUOTED.finditer(hidden))
+    secret = set(re.findall(r"\w{4,}", texts)) - set(re.findall(r"\w+", public))
+    return re.sub(r"\w+", lambda word: "…" if word[0] in secret else word[0], message)
+
+
+def _line_of(error: Raised, cells: list[Cell]) -> str:
+    for position, cell in enumerate(cells):
+        if error.file == cell_file(position):
+            return _at(
+                "", cell.source, error.line + python_source.blank_lines_above(cell.source)
+            ).code
+    return ""
 
 
 def _at(text: str, source: str, line: int) -> OwnError:

@@ -36,16 +36,17 @@ def prepare(planned: NotebookPlan) -> None:
             names.import_for(test.source)
             with contextlib.suppress(SyntaxError):
                 _compiled(test.source)
-        for task in _tasks_in(planned):
+        _begin_lesson(planned)
+        for task in lesson.tasks:
             with contextlib.suppress(Exception):  # it comes again in the test
-                task.hidden  # noqa: B018
+                task.prepare()
 
 
 class Referee:
     def __init__(self, session: Session, plan: Plan, planned: NotebookPlan) -> None:
         self._session, self._plan = session, plan
         self._names = Namespace(planned)
-        lesson.tasks, lesson.passed = _tasks_in(planned), set()
+        _begin_lesson(planned)
 
     def run_test(self, source: str) -> CellRun:
         self._names.channel = Channel(self._session)
@@ -74,16 +75,19 @@ class Referee:
         return CellRun(last_value=last_value(values[-1]), complaint=complaint)
 
 
-def _tasks_in(planned: NotebookPlan) -> list:
+def _begin_lesson(planned: NotebookPlan) -> None:
+    pairs = zip(planned.solution, planned.released.cells, strict=True)
+    cells = {stub.name: (solved.source, stub.source) for solved, stub in pairs if stub.is_answer}
     with contextlib.suppress(BadTask):  # the release reports it
-        return list(imported_tasks(c.name for c in planned.master.cells if c.is_answer).values())
-    return []
+        lesson.begin(list(imported_tasks(cells).values()), cells)
 
 
 def _failure(error: BaseException, root: Path) -> CellRun:
     if isinstance(error, WrongAnswer):
         verdict = error.verdict
-        diagnosis = Diagnosis(verdict.mistake, verdict.hint, error.behaviour)
+        diagnosis = Diagnosis(
+            verdict.mistake, verdict.hint, behaviour=verdict.kind, example=error.example
+        )
         return CellRun(error=verdict.error, diagnosis=diagnosis)
     frames = traceback.walk_tb(error.__traceback__)
     lines = [line for frame, line in frames if frame.f_code.co_filename == TEST_FILE]

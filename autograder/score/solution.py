@@ -1,6 +1,7 @@
 """What the instructor's solution decides: which last lines are verdicts, and which tests work."""
 
 import math
+import re
 from dataclasses import replace
 
 from autograder.model.cells import Cell
@@ -13,13 +14,19 @@ from autograder.support import python_source
 
 UNCLEAR = "The test's last line gives neither a verdict nor a number of its points"
 UNDECIDED = "The test ends in a value, and only a working solution can tell if that is a verdict"
+NO_ASSERTION = (
+    "The test asserts nothing, and its last line gives another number than for your solution"
+)
+SAME_ERROR = "The answer stops with the same error as your own solution"
+OWN_DOING = ("NotImplementedError", "NameError", "AssertionError")
 
 
 class Solution:
     def __init__(self, plan: Plan, graded: JobResult) -> None:
         self._last_values = graded.last_values
-        self._points = {
-            (planned.name, question.cell.name): question.cell.points
+        self._errors = {o.key: o.error.message for o in graded.result.outcomes if o.error}
+        self._cells = {
+            (planned.name, question.cell.name): planned.master.cells[question.cell.origin or 0]
             for planned in plan.notebooks
             for question in planned.questions
         }
@@ -36,12 +43,15 @@ class Solution:
         return replace(graded, result=replace(graded.result, outcomes=outcomes))
 
     def _settled(self, outcome: QuestionOutcome, graded: JobResult) -> QuestionOutcome:
-        key, points = outcome.key, self._points[outcome.key]
+        key, points = outcome.key, self._cells[outcome.key].points
         if not points:
             return replace(outcome, score=0.0, held="") if outcome.held else outcome
         if key in graded.last_values:
             outcome = self._by_last_line(outcome, graded.last_values[key], points)
         if key in self.failures and outcome.score == 0:
+            error = outcome.error.message if outcome.error else ""
+            if error == self._errors.get(key) and not error.startswith(OWN_DOING):
+                return replace(outcome, score=None, held=f"{SAME_ERROR}, {error}")
             return replace(outcome, doubt=self.failures[key])
         return outcome
 
@@ -55,6 +65,12 @@ class Solution:
             return outcome if is_no_verdict else replace(outcome, score=None, held=UNDECIDED)
         ours = self._last_values[outcome.key]
         if not _is_full(ours, points):
+            # Such as `10 * accuracy`: ignoring it would give everybody full marks.
+            credit = ours if isinstance(ours, float) and 0 < ours < points else 0
+            asserts = re.search(r"assert|raise|\.grade\(", self._cells[outcome.key].source)
+            is_as_good = isinstance(value, float) and math.isclose(value, credit)
+            if credit and not (asserts or is_as_good):
+                return replace(outcome, score=None, held=NO_ASSERTION)
             return outcome
         is_nan = isinstance(value, float) and math.isnan(value)
         if value is False or is_nan or (value is None and (ours is True or outcome.blank)):

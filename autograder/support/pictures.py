@@ -25,7 +25,7 @@ def gather(
     found = {}
 
     def take_out(embedded: re.Match[str]) -> str:
-        content = _decoded(embedded[2])
+        content = decoded(embedded[2])
         address = f"attachment:{hashlib.sha256(content).hexdigest()[:16]}.{embedded[1]}"
         found[address] = content
         return address
@@ -34,7 +34,7 @@ def gather(
     readable = unquote(text).casefold()
     for name, bundle in attachments.items():
         for content in bundle.values():
-            found[f"attachment:{name}"] = _decoded("".join(content))
+            found[f"attachment:{name}"] = decoded("".join(content))
         if f"attachment:{name}".casefold() not in readable:
             text += f"\n\n![](attachment:{quote(name)})"
     named = (n for n in files if is_picture(n) and posixpath.basename(n).casefold() in readable)
@@ -56,7 +56,7 @@ def as_address(name: str, content: bytes) -> str:
     return f"data:{media_type or 'image/png'};base64,{base64.b64encode(content).decode()}"
 
 
-def _decoded(text: str) -> bytes:
+def decoded(text: str) -> bytes:
     with contextlib.suppress(ValueError):
         return base64.b64decode(text + "==")
     return b""

@@ -17,6 +17,7 @@ LONGEST_ANALYSED = 20_000  # characters; a longer cell is pasted data, and only 
 MOST_MAGICS = 60  # IPython reads the whole cell again for each
 WRAPPERS = ("time", "timeit", "capture", "prun")  # magics around code that is still Python
 DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
+CHANGED = re.compile(r"^[ \t]*(\w+) *[-+*/%@&|^<>]{1,2}=", re.MULTILINE)
 STAR_IMPORT = re.compile(r"^from +\S+ +import *\*", re.MULTILINE)
 PREDEFINED = {*dir(builtins), "display", "get_ipython"}
 
@@ -83,6 +84,7 @@ def _names(source: str) -> Names:
     for scope in scopes:
         scopes += scope.get_children()
         used |= {s.get_name() for s in scope.get_symbols() if s.is_referenced() and s.is_global()}
+    used |= bound.intersection(CHANGED.findall(source))  # no read, for symtable
     if STAR_IMPORT.search(source):
         bound.add("*")
     return Names(frozenset(bound), frozenset(used - PREDEFINED))
@@ -114,6 +116,21 @@ def syntax_error(source: str) -> SyntaxError | None:
     except (ValueError, RecursionError, MemoryError):
         pass
     return None
+
+
+def fixed_message(source: str, line: int) -> str:
+    """The text that an `assert`, a `raise` or a `msg=` at this line gives, if it never varies."""
+    for node in ast.walk(parse(source) or ast.Pass()):
+        if isinstance(node, ast.stmt) and node.lineno <= line <= (node.end_lineno or 0):
+            match node:
+                case ast.Assert(_, ast.Constant(str(text))):
+                    return text
+                case ast.Raise(ast.Call(_, [ast.Constant(str(text))])):
+                    return text
+                case ast.Expr(ast.Call(keywords=options)):
+                    given = [option.value for option in options if option.arg in ("msg", "err_msg")]
+                    return "".join(str(v.value) for v in given if isinstance(v, ast.Constant))
+    return ""
 
 
 def imports(source: str, in_functions: bool = False) -> Iterator[Import]:

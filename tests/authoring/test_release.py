@@ -3,6 +3,7 @@
 import copy
 import json
 import shutil
+import tarfile
 import zipfile
 
 import pytest
@@ -46,6 +47,20 @@ def as_task(cells):
     cells["why"]["metadata"]["nbgrader"] |= {"solution": False, "grade": False, "task": True}
 
 
+def last_line(code):
+    return lambda cells: cells["area"].update(source=ANSWER.rpartition("return")[0] + code)
+
+
+def given(kind, source):
+    fields = {"outputs": [], "execution_count": None} if kind == "code" else {}
+    return lambda cells: cells["why"].update(cell_type=kind, source=source, metadata={}, **fields)
+
+
+def tarred(path):
+    with tarfile.open(path.with_name("old.tar.gz"), "w:gz") as archive:
+        archive.add(path, "work.ipynb")
+
+
 def zipped(path):
     with zipfile.ZipFile(path.with_name("extras.zip"), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.write(path, "work.ipynb")
@@ -62,6 +77,14 @@ def beside(name, content=None):
         (lambda c: c["area"].update(source=ANSWER.replace("SOLUTION", "SOLUTON", 1)), "the marker"),
         (lambda c: c["area"].update(source="x = (1 +\n  2  ### SOLUTION\n)"), "one-line statement"),
         (lambda c: c["area-test"].update(source="### BEGIN HIDDEN TEST\nassert 1"), "HIDDEN TEST`"),
+        (last_line("# SOLUTION\n    return 3 * square"), "the marker is"),
+        (last_line("return 3 * square  # Solution how large it is"), "the marker is"),
+        (last_line("### Begin Solution\n    return 3\n    ### End Solution"), "Begin Solution`"),
+        (given("code", "# SOLUTION\nanswer = 42"), "`# SOLUTION`"),
+        (given("code", "# Model answer: 42"), "`# Model answer"),
+        (given("markdown", "Model answer - the rings"), "`Model answer"),
+        (given("markdown", "**Model answer** (1 point): the rings"), "Model answer"),
+        (lambda c: (as_task(c), c["why"].update(source="**Solution:** rings")), "Solution:"),
         (as_task, r"would hand out `\*\*Model answer"),
         (lambda c: c["why"].update(metadata={}), r"would hand out `\*\*Model answer"),
         (lambda c: c["why"]["metadata"]["nbgrader"].update(schema_version=1), "nbgrader update"),
@@ -83,6 +106,9 @@ def test_a_cell_that_would_leak_is_refused(tmp_path, change, says):
         (beside("circles.html", b"<p>"), "circles.html"),
         (beside("circles.pdf", b"%PDF"), "circles.pdf"),
         (beside("key.html", b"<b>return</b> <i>3.14159</i> * square"), "holds the answer to area"),
+        (beside("week1_solutions.pdf", b"%PDF"), "named as if"),
+        (beside("circles (1).ipynb"), "looks like a copy"),
+        (tarred, "old.tar.gz/work.ipynb"),
         (zipped, "extras.zip/work.ipynb"),
     ],
 )
@@ -90,6 +116,40 @@ def test_a_file_that_would_leak_is_refused(tmp_path, stray, says):
     course, path = make(tmp_path)
     stray(path)
     with pytest.raises(FieldlabError, match=says):
+        release(course, "a")
+
+
+def test_a_whole_answer_is_found_under_any_name(tmp_path):
+    answer = "areas = [3.14159 * radius**2 for radius in range(9)]"
+    course, path = make(tmp_path, cells=[graded_cell("answer", "areas", answer)], referee=False)
+    path.with_name("key.py").write_text(answer)
+    write_source(tmp_path, "a", "scratch", [v4.new_code_cell(answer)])
+    with pytest.raises(FieldlabError, match="(?s)scratch.ipynb holds.*key.py holds"):
+        release(course, "a")
+
+
+def test_what_only_looks_like_a_leak_can_be_released_and_graded(tmp_path):
+    cells = [
+        v4.new_code_cell("# begin hidden layers\nsalt = 0.5  # SOLUTION: NaCl in water"),
+        v4.new_markdown_cell("> Model answer: 5"),
+        graded_cell("written", "why", "So."),
+    ]
+    course, path = make(tmp_path, cells=cells, referee=False)
+    write_source(tmp_path, "a", "Deep copy", [graded_cell("written", "how", "Thus.")])
+    release(course, "a")
+    path.with_name("README.md").write_text("Do not type ### BEGIN SOLUTION")
+    with pytest.raises(FieldlabError, match="--anyway"):
+        refresh(course, "a")
+    assert "all the same: README.md" in run("fieldlab", "release", "a", "--anyway", cwd=tmp_path)
+    path.with_name("data.csv").write_text("1")
+    assert "from its source first" in refresh(course, "a")[0]
+
+
+def test_a_solution_that_fails_under_autotest_is_named(tmp_path):
+    shutil.copy(NBGRADER_SAMPLES / "autotests.yml", tmp_path)
+    cells = [graded_cell("answer", "x", "x = missing"), graded_cell("test", "t", "### AUTOTEST x")]
+    course, _ = make(tmp_path, cells=cells, referee=False)
+    with pytest.raises(FieldlabError, match="NameError.*'missing'"):
         release(course, "a")
 
 

@@ -163,6 +163,17 @@ def test_a_test_that_nobody_passes_is_held_until_somebody_does(tmp_path):
     assert scores(course)["a"] == [1, None]
 
 
+def test_who_fails_as_the_solution_does_is_held_whoever_passes(tmp_path):
+    cells = [
+        graded_cell("answer", "x", "x = len(open('../../data.csv').readlines())"),
+        graded_cell("test", "t", "assert x == 3"),
+    ]
+    course = small_course(tmp_path, cells)
+    hand_in_all(course, right={}, typed={"x": "x = 3"}, wrong={"x": "x = 4"})
+    assert "same error as your own solution" in " ".join(grade(course, "a").summary())
+    assert scores(course) == {"right": [None], "typed": [1], "wrong": [0]}
+
+
 LAST_LINES = {  # of a test worth 2, and what it gives to x = 2 (the solution), 1.5, 0, 7 and None
     "x == 2": [2, 0, 0, 0, 0],
     "np.bool_(x == 2)": [2, 0, 0, 0, 0],
@@ -171,7 +182,8 @@ LAST_LINES = {  # of a test worth 2, and what it gives to x = 2 (the solution), 
     "np.float64(x)": [2, 1.5, 0, None, 0],
     "x;": [2] * 5,
     "x != 2": [2] * 5,
-    "np.mean([x or 0, 0.5])": [2] * 5,
+    "assert x != 3\nnp.mean([x or 0, 0.5])": [2] * 5,
+    "(x or 0) / 4": [2, None, None, None, None],
     "(x or 0) * 100": [2] * 5,
     "str(x)": [2] * 5,
     "import warnings; warnings.warn('careful'); print('hello')": [2] * 5,

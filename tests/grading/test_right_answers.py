@@ -23,6 +23,8 @@ HERD = {
         [],
     ),
     "colab": ({"herd-loop": COLAB + RIGHT}, []),
+    "colab-magic": ({"herd-loop": "%tensorflow_version 2.x\n" + RIGHT}, []),
+    "changed-in-place": ({"herd-loop": "Z *= 1\n" + RIGHT}, []),
     "own-file": ({"herd-loop": "notes = open('/Users/me/notes.txt')\n" + RIGHT}, []),
     "unlisted": (
         {"herd-loop": LOOP.format("", "update", "pick_start(X, 2, 0)"), "herd-start": "1 / 0"},
@@ -80,7 +82,7 @@ def test_costs_only_what_is_wrong(graded, student):
     ("student", "guard"), [("network", "no network"), ("outside", "own folder")]
 )
 def test_a_guard_is_named(graded, student, guard):
-    assert guard in outcome(graded[student], "herd-loop-test").error.message
+    assert guard in outcome(graded[student], "herd-loop-test").hint
 
 
 @pytest.mark.parametrize("student", NEEDS_A_PACKAGE)

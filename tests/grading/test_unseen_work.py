@@ -64,6 +64,15 @@ NOTHING = {
     "code": {"own": {"setup": "total = sum(range(4))\nprint(total)"}},
     "emptied": {"answers": {"why": ""}},
 }
+TERSE = {
+    "comment": {"answers": {"one": "one = 1\n# Q2: large, k=5"}},
+    "variable": {"own": {"end": "best_k = 5"}},
+}
+CODE_ELSEWHERE = {
+    "script": ({}, {"mine.py": "one = 1"}),
+    "scan": ({}, {"scan.pdf": b"%PDF"}),
+    "text-cell": ({"own": {"end": [markdown("Mine:\n\none = 1")]}}, {}),
+}
 PICTURES = {
     "attached": ({"own": {"question": [markdown("![](attachment:a.png)", a=PICTURE)]}}, {}),
     "data-uri": ({"answers": {"why": f"See ![](data:image/png;base64,{PICTURE})"}}, {}),
@@ -106,6 +115,11 @@ def course(tmp_path_factory):
     for student, (changes, files) in PICTURES.items():
         hand_in_with(course, student, changes, {n: base64.b64decode(d) for n, d in files.items()})
     hand_in(course, "only-pdf", solved(course, "a", blank=True), "a", {"all.pdf": b"%PDF"})
+    unanswered = {"one": "# YOUR CODE HERE\nraise NotImplementedError()", "why": "So."}
+    for student, (changes, files) in CODE_ELSEWHERE.items():
+        hand_in_with(course, student, changes | {"answers": unanswered}, files)
+    for student, changes in TERSE.items():
+        hand_in_with(course, student, changes)
     edit_source(course, lambda cells: cells["pause"].update(source="Have some tea."), "a")
     grade(course, "a")
     return course
@@ -141,8 +155,14 @@ def test_nothing_to_read_is_zero(graded, student):
     assert (graded[student].status, graded[student].score) == (Status.GRADED, 1)
 
 
-def test_a_blank_notebook_beside_a_document_has_no_zero(graded):
-    assert outcome(graded["only-pdf"], "one-test").score is None
+@pytest.mark.parametrize("student", TERSE)
+def test_an_answer_of_a_word_or_two_awaits_marking(graded, student):
+    assert outcome(graded[student], "why").score is None
+
+
+@pytest.mark.parametrize("student", ["only-pdf", *CODE_ELSEWHERE])
+def test_blank_code_that_may_be_elsewhere_has_no_zero(graded, student):
+    assert outcome(graded[student], "one-test").score is None
 
 
 @pytest.mark.parametrize("student", PICTURES)

@@ -249,7 +249,7 @@ def test_order_counts_where_the_task_says_so():
 
     options = {"examples": [(MEANS,)], "inputs": lambda rng: (pd.Series(rng.random(4)),)}
     Task("t", ranked, **options).grade(lambda means: means)
-    with pytest.raises(WrongAnswer, match="another order"):
+    with pytest.raises(WrongAnswer, match="unchanged"):
         Task("t", ranked, ordered=True, **options).grade(lambda means: means)
 
 
@@ -261,6 +261,16 @@ def test_tiny_results_do_not_pass_for_zero():
     task.grade(lambda hertz: hertz * 6626e-37)
     with pytest.raises(WrongAnswer):
         task.grade(lambda hertz: 0.0)
+
+
+def test_a_tiny_part_beside_a_large_one_does_not_pass_for_zero():
+    def pull(mass):
+        return mass, 6.67e-11 * mass, (mass + 0.1) - 0.1 - mass
+
+    task = Task("t", pull, [(1.0,)], lambda rng: (rng.uniform(1, 9),))
+    task.grade(lambda mass: (mass, 6.67e-11 * mass, 0.0))
+    with pytest.raises(WrongAnswer):
+        task.grade(lambda mass: (mass, 0.0, 0.0))
 
 
 class Owl(dict):

@@ -1,36 +1,75 @@
 """What the visible check says to answers that are in no catalogue."""
 
+import functools
 import json
+import re
 import sys
 
+import numpy as np
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
 import utils
-from course.checking import visible
+from autograder import TEMPLATE
+from autograder.authoring.catalogue import answer_cells
+from autograder.kit.author import lesson
+from autograder.kit.student.checking import failed_cells, visible
+from autograder.model.cells import read_notebook
 
+TASKS = utils.all_tasks()
 HEAD = "def euclidean_distances(X, x):\n    "
 ALL_FIVE = "'Wingspan', 'tail_area', 'echolocation  frequency', 'forearm length', ' body mass '"
 
 
+@functools.cache
+def described(task_id):
+    """As at release, where the scaffold's steps are recorded."""
+    for source in TEMPLATE.glob("source_notebooks/*/*.ipynb"):
+        released = read_notebook(TEMPLATE / "release" / source.parent.name / source.name)
+        if task_id in (cells := answer_cells(released, source)):
+            lesson.begin([TASKS[id] for id in cells if id in TASKS], cells)
+    vars(TASKS[task_id]).pop("visible", None)
+    description = TASKS[task_id].describe()
+    lesson.begin([], {})
+    return vars(description)
+
+
 @pytest.fixture
 def examine(tmp_path, monkeypatch):
-    def examine(task_id, source, edition="graded"):
-        tasks = utils.describe(["a-numerical", "c-best-k", "d-distance", "d-predict"])
+    def examine(task_id, source, edition="graded", then=""):
+        checks = {id: described(id)[edition] for id in (task_id, "d-distance")}
         path = tmp_path / "checks.json"
-        path.write_text(json.dumps({"checks": {id: t[edition] for id, t in tasks.items()}}))
+        path.write_text(json.dumps({"checks": checks}))
         monkeypatch.setattr(visible, "RECORDED", path)
-        visible.recorded_tasks.cache_clear()
+        forget_checks()
         shell = InteractiveShell.instance()
         shell.reset()
+        failed_cells.watch_cells()
+        if "euclidean_distances(" in source and task_id != "d-distance":
+            shell.run_cell(described("d-distance")["solution"], store_history=True)
         shell.run_cell("import numpy as np\n" + source, store_history=True).raise_error()
+        shell.run_cell(then, store_history=True)
         return visible.examine(task_id, shell.user_ns)
 
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython replaces it
     yield examine
     InteractiveShell.clear_instance()
+    forget_checks()
+
+
+def forget_checks():
     visible.recorded_tasks.cache_clear()
+    visible.recorded_check.cache_clear()
+
+
+def changed(task_id, old, new):
+    """The notebook's solution, with one slip."""
+    for source in TEMPLATE.glob("source_notebooks/*/*.ipynb"):
+        for cell in read_notebook(source).cells:
+            if cell.name == task_id:
+                assert old in cell.source
+                return re.sub("  ###.*", "", cell.source.replace(old, new))
 
 
 @pytest.mark.parametrize(
@@ -39,16 +78,16 @@ def examine(tmp_path, monkeypatch):
         ("", "todo", "does not exist yet"),
         (HEAD + "d = ...\n    return d**2", "todo", "Fill in each `...`"),
         ("euclidean_distances = [1]", "wrong", "no longer a function"),
-        (HEAD + "return X[9]", "wrong", "line 3:  return X[9]"),
+        (HEAD + "return X[9]", "wrong", "line 3, `return X[9]`"),
         (HEAD + "raise SystemExit", "wrong", "SystemExit"),
         ("def euclidean_distances(X): pass", "wrong", "takes 1 positional argument"),
         (HEAD + "X - x", "wrong", "gives nothing back"),
         (HEAD + "return np.linalg.norm(X, axis=1)", "wrong", "never uses its argument `x`"),
-        (HEAD + "return str(X - x)", "wrong", "should return an array"),
+        (HEAD + "return str(X - x)", "wrong", "is text, where it needs 3 numbers"),
         (HEAD + "return abs(X - x)", "wrong", "shape (3, 2)"),
         (HEAD + "return abs(X - x)[..., 0]", "wrong", "expected:  [5.0, 0.0, 10.0]"),
         (HEAD + "X -= x\n    return np.linalg.norm(X, axis=1)", "wrong", "caller's `X`"),
-        (HEAD + "return (np.linalg.norm(row - x) for row in X)", "right", "3 small examples"),
+        (HEAD + "return (np.linalg.norm(row - x) for row in X)", "right", "right on all"),
         (HEAD + "return np.linalg.norm(X - x, axis=1).astype('f')", "right", ""),
     ],
 )
@@ -57,8 +96,81 @@ def test_functions(examine, source, state, says):
     assert message.state == state and says in message.text + message.evidence
 
 
+VOTE = "species[np.argmax(votes)]"
+THREE_CLASSES = "np.argmax([np.sum(labels == c) for c in (0, 1, 2)])"
+
+
+@pytest.mark.parametrize(
+    ("task_id", "old", "new", "says", "never"),
+    [
+        ("d-distance", "axis=1", "axis=0", "`squares` are right. `totals` has 2 numbers", "fixed"),
+        ("d-predict", VOTE, "species[0]", "return species[0]", "single nearest"),
+        ("d-predict", "y[nearest]", "y[distances[:k]]", "an index has to be a whole", "np.sort"),
+        ("d-predict", "(distances)[:k]", "(distances[:k])", "`nearest`", "same result"),
+        ("d-predict", "(X, x)", "(x, X, 2)", "`distances = euclidean_distances(x, X, 2)`", "sqrt"),
+        ("d-predict", VOTE, "y[nearest[np.argmax(votes)]]", "The fault is in line", "np.sort"),
+        ("arrays-totals", "axis=1)", "axis=1).astype(int)", "lost its decimals", "axis="),
+        ("iris-majority", "np.argmax(counts)", THREE_CLASSES, "The fault is in", "np.unique"),
+        ("iris-majority", "np.argmax(counts)", "counts.argmax", "brackets", "same result"),
+        ("iris-bug", "return", "y = order\n    return", "`y`", "same result"),
+        ("herd-update", "len(members) > 0", "members.any()", "`has_members`", "decimals"),
+        ("deer-search", "np.inf", "100", "`best_cost`", "indentation"),
+        ("penguins-feature", "X[:, 0] / X[:, 1]", "(X[:, 0] / X[:, 1]).round(2)", "round", "sign"),
+        (
+            "penguins-folds",
+            "rows[~is_held], rows[is_held]",
+            "np.where(~is_held), np.where(is_held)",
+            "one list or tuple too many",
+            "right form",
+        ),
+    ],
+)
+def test_a_hint_fits_the_code(examine, task_id, old, new, says, never):
+    cost = described("deer-predict")["solution"] + "\n" + described("deer-cost")["solution"]
+    given = f"{cost}\n" if task_id == "deer-search" else ""
+    message = examine(task_id, given + changed(task_id, old, new))
+    assert message.state == "wrong" and says in message.text and never not in message.text
+
+
+def test_another_right_way_to_a_step_is_not_blamed(examine):
+    source = changed("d-distance", "X - x", "x - X").replace("np.sqrt(totals)", "totals**0.25")
+    text = examine("d-distance", source).text
+    assert "square root of the right one" in text and "`differences` " not in text
+
+
+def test_a_right_formula_is_right_at_no_distance(examine):
+    source = HEAD + "return np.sqrt(np.sum(X**2, axis=1) - 2 * X @ x + np.sum(x**2))"
+    assert examine("d-distance", source).state == "right"
+    exec(source, names := {"np": np})
+    TASKS["d-distance"].grade(names["euclidean_distances"])
+
+
+def test_rows_of_the_notebooks_table_are_not_asked_to_be_text(examine):
+    source = "Z = np.ones((200, 2))\n" + changed("herd-start", "X[rows]", "Z[rows]")
+    assert "`Z` in line" in examine("herd-start", source).text
+
+
+@pytest.mark.parametrize("cell", [HEAD + "return (", "oops\n" + HEAD + "return 0"])
+def test_after_a_failed_cell_the_earlier_answer_is_not_judged(examine, cell):
+    message = examine("d-distance", described("d-distance")["solution"], then=cell)
+    assert message.state == "wrong" and "Error" in message.evidence and "stopped" in message.text
+
+
+@pytest.mark.parametrize(
+    ("task_id", "source", "edition", "says"),
+    [
+        ("a-numerical", "numerical_variables = ['wingspan', 'body mass']", "practice", "Three are"),
+        ("a-numerical", "numerical_variables = ['wingspam']", "graded", "wingspam"),
+        ("iris-shuffled", "shuffled_accuracy = 100", "graded", "between 0 and 1"),
+    ],
+)
+def test_typed_answers(examine, task_id, source, edition, says):
+    message = examine(task_id, source, edition)
+    assert message.state == "wrong" and says in message.text
+
+
 def test_an_earlier_mistake_is_not_blamed_on_a_later_task(examine):
-    source = HEAD + "return -X[:, 0]\n" + utils.describe(["d-predict"])["d-predict"]["solution"]
+    source = HEAD + "return -X[:, 0]\n" + described("d-predict")["solution"]
     assert "builds on `euclidean_distances`" in examine("d-predict", source).text
 
 

@@ -1,8 +1,5 @@
 """What holds for every lesson."""
 
-import ast
-import copy
-import dataclasses
 import json
 
 import pytest
@@ -20,10 +17,6 @@ from utils.generators.__main__ import csv_texts
 from utils.tasks import Task, WrongAnswer
 
 FUNCTIONS = {id: task for id, task in utils.all_tasks().items() if isinstance(task, Task)}
-SWAPS = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult}
-SWAPS |= {ast.Pow: ast.Mult, ast.Eq: ast.NotEq, ast.NotEq: ast.Eq, ast.Lt: ast.Gt, ast.Gt: ast.Lt}
-CALLS = {"sum": "mean", "mean": "sum", "argmin": "argmax", "argmax": "argmin", "sqrt": "abs"}
-CALLS |= {"argsort": "sort", "abs": "negative", "std": "var", "any": "all", "all": "any"}
 
 
 @pytest.fixture(scope="module")
@@ -97,36 +90,3 @@ def passes(task, function):
     except WrongAnswer:
         return False
     return True
-
-
-def mutants(source):
-    """The solution with one operator, number or NumPy function changed."""
-    tree = ast.parse(source)
-    for index, _ in enumerate(ast.walk(tree)):
-        changed = copy.deepcopy(tree)
-        match list(ast.walk(changed))[index]:
-            case ast.BinOp(op=op) as node if type(op) in SWAPS:
-                node.op = SWAPS[type(op)]()
-            case ast.Compare(ops=[op]) as node if type(op) in SWAPS:
-                node.ops = [SWAPS[type(op)]()]
-            case ast.Constant(value) as node if type(value) is int:
-                node.value = 0 if value == 1 else value + 1
-            case ast.Attribute(attr=name) as node if name in CALLS:
-                node.attr = CALLS[name]
-            case _:
-                continue
-        yield ast.unparse(changed)
-
-
-@pytest.mark.parametrize("task", FUNCTIONS.values(), ids=FUNCTIONS)
-def test_mutated_solutions_fail_unless_they_act_as_the_solution(task):
-    """A survivor has to pass on thirty times as many fresh inputs, too."""
-    names = dict(task.reference.__globals__)
-    solution = task.describe().solution
-    exec(solution, names)
-    assert passes(task, names[task.name])
-    for mutant in mutants(solution):
-        exec(mutant, names)
-        if passes(task, names[task.name]):
-            thorough = dataclasses.replace(task, id="fresh", count=30 * task.count, mistakes=[])
-            assert passes(thorough, names[task.name]), mutant

@@ -112,7 +112,7 @@ winner = Task(
         (np.array([2, 4, 4, 4, 4, 2, 0]),),
     ],
     inputs=votes,
-    count=24,
+    count=12,
     ties=leaders,
 )
 

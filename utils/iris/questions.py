@@ -20,6 +20,7 @@ shuffled = Number(
         ),
         100.0: ("shuffled accuracy in percent", "Write an accuracy as a share between 0 and 1."),
     },
+    between=(0, 1),
 )
 
 library = Number(
@@ -43,4 +44,5 @@ library = Number(
         0.92: ("petals used too", "That is the score with all four features. Use just the sepals."),
         74.0: ("iris accuracy in percent", "Keep the share that `accuracy_score` gives."),
     },
+    between=(0, 1),
 )

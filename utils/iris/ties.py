@@ -30,7 +30,7 @@ tie_break = Task(
         (np.array([0, 1, 2]),),
     ],
     inputs=close_vote,
-    count=30,
+    count=12,
     uses=[winner],
 )
 

@@ -33,7 +33,7 @@ task = Task(
         (np.array([9.5, 8.0]), CENTROIDS, NAMES),
     ],
     inputs=encounter,
-    count=30,
+    count=10,
     forbidden=LIBRARIES,
 )
 

@@ -30,6 +30,8 @@ task = Task(
         (DEER, np.array([2, 2, 2, 0]), np.array([[7.0, 7.0], [20.0, 30.0], [2.0, 2.0]])),
         (np.array([[1, 2], [2, 5], [9, 9]]), np.array([1, 1, 0]), np.array([[8, 7], [1, 2]])),
         (STRAGGLERS, np.array([0, 0, 0, 1, 1, 2, 2]), STRAGGLERS[:3]),
+        # After scaling, a deer may well lie at the origin. Its cluster is not empty.
+        (np.array([[0.0, 0.0], [4.0, 2.0]]), np.array([0, 1]), np.array([[1.0, 1.0], [3.0, 3.0]])),
     ],
     inputs=labelled_herd,
     count=12,

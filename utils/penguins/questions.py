@@ -23,6 +23,7 @@ balanced = Number(
         66.67: ("balanced accuracy in percent", "Give it as a share between 0 and 1."),
     },
     within=0.01,
+    between=(0, 1),
 )
 
 leaks = Choice(
@@ -34,7 +35,7 @@ leaks = Choice(
     mistakes={
         "A": (
             "scaling leak missed",
-            "One is missing. Whose measurements go into a mean that is taken before the split?",
+            "Whose measurements go into a mean that is taken before the split?",
         ),
         "B": (
             "row-wise feature taken for a leak",
@@ -42,7 +43,7 @@ leaks = Choice(
         ),
         "C": (
             "tuning leak missed",
-            "One is missing. Choosing a setting is also a way of learning from data.",
+            "Choosing a setting is also a way of learning from data.",
         ),
         "D": (
             "training statistics taken for a leak",
@@ -50,7 +51,7 @@ leaks = Choice(
         ),
         "E": (
             "filling leak missed",
-            "One is missing. Where does the number that fills a training penguin's hole come from?",
+            "Where does the number that fills a training penguin's hole come from?",
         ),
     },
 )

@@ -29,6 +29,7 @@ regression = Task(
         (FLIPPERS, MASSES, np.array([[190.0], [213.0]]), 3),
         (TWO_FEATURES, MASSES[:4], np.array([[1.0, 8.0], [0.0, 0.0]]), 1),
         (FLIPPERS, MASSES, np.array([[201.0]]), 2),
+        (FLIPPERS, MASSES, np.array([[215.0]]), 2),  # both are equally far away
     ],
     inputs=weighed_and_new,
 )

@@ -38,9 +38,13 @@ class Audit:
 def audit(course: CourseFolder, assignment: str) -> Audit:
     with tempfile.TemporaryDirectory() as temporary:
         fresh = Path(temporary, assignment)
-        masters, catalogue = build(course, assignment, fresh)
+        masters, catalogue = build(course, assignment, fresh, mutate=True)
         plan = make_plan(course, assignment, fresh, masters)
-        findings = _run_trials(plan, catalogue, assignment) + shared_hints(catalogue)
+        findings = (
+            _run_trials(plan, catalogue, assignment)
+            + shared_hints(catalogue)
+            + catalogue.weak_spots
+        )
         for folder in (fresh, course.path("release", assignment)):
             handout = handout_in(course, assignment, folder)
             leaks = [*certain_leaks(handout), *likely_leaks(handout, catalogue)]

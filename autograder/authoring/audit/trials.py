@@ -44,6 +44,7 @@ class Trial:
             outputs = runs[len(self.cells) - 1].outputs
             said = " ".join(output.get("text/plain", "") for output in outputs)
             hint = self.wrong.hint if self.wrong and self.expected_sign == "✗" else ""
+            hint = "" if self.wrong and self.wrong.is_refused else hint
             if not said.startswith(self.expected_sign) or hint not in said:
                 yield f"is told by the visible check: {said.splitlines()[0] if said else 'nothing'}"
 
@@ -95,7 +96,8 @@ def _task_trials(
         sign = ""
         if has_check:
             cells += [SWITCH_CHECKS_ON, Cell("code", f"course.check({answer!r})")]
-            sign = "✎" if not task.has_verdict else "✗" if wrong else "✓"
+            is_judged = task.has_verdict or (wrong and wrong.is_refused)
+            sign = "✎" if not is_judged else "✗" if wrong else "✓"
         label = f"{answer}, {label}"
         return Trial(label, planned, cells, answer=answer, wrong=wrong, expected_sign=sign)
 

@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from sqlalchemy import delete, insert, select
@@ -26,11 +27,11 @@ from autograder.support.terminal import listing, plural, quoted
 
 
 def build(
-    course: CourseFolder, assignment: str, into: Path, edition: Edition = "graded"
+    course: CourseFolder, assignment: str, into: Path, edition: Edition = "graded", mutate: bool = False
 ) -> tuple[dict[str, Notebook], Catalogue]:
     """Writes the hand-out to a new folder. Returns the masters, and their tasks."""
     masters = generate(course, assignment, into)
-    catalogue = read_catalogue(course.root, masters)
+    catalogue = read_catalogue(course.root, masters, course.path("source", assignment), mutate)
     has_referee = any(master.has_referee for master in masters.values())
     if has_referee and (catalogue.tasks or (course.root / "course").is_dir()):
         place(into / "course", course_package(course.root, catalogue, edition))
@@ -41,14 +42,28 @@ def handout_in(course: CourseFolder, assignment: str, folder: Path) -> Handout:
     return Handout(folder, {p.stem: read_notebook(p) for p in course.source_notebooks(assignment)})
 
 
-def release(course: CourseFolder, assignment: str, zipped: bool = False) -> list[str]:
+def leaks_in(course: CourseFolder, assignment: str, folder: Path) -> list[str]:
+    return certain_leaks(handout_in(course, assignment, folder)) if folder.is_dir() else []
+
+
+def release(
+    course: CourseFolder,
+    assignment: str,
+    zipped: bool = False,
+    is_meant: Callable[[str], bool] = lambda leak: False,
+) -> list[str]:
     """Builds release/ and updates the gradebook. Returns notes on changes to graded work."""
     folder = course.path("release", assignment)
     with course.lock, open_gradebook(course) as db, tempfile.TemporaryDirectory() as temporary:
         fingerprint, built = _fingerprint(course, assignment), Path(temporary, assignment)
         masters, _ = build(course, assignment, built)
-        if leaks := certain_leaks(handout_in(course, assignment, built)):
-            lines = [f"{assignment} is not released, since students would get too much:", *leaks]
+        leaks = leaks_in(course, assignment, built)
+        if not all(map(is_meant, leaks)):
+            lines = [
+                f"{assignment} is not released, since students would get too much:",
+                *leaks,
+                f"If all of that is meant for them: `fieldlab release {quoted(assignment)} --anyway`",
+            ]
             raise FieldlabError("\n  ".join(lines))
         _note_built_from(db, assignment, "unfinished")  # so that an interrupted release is redone
         with staged(folder) as fresh:
@@ -57,7 +72,7 @@ def release(course: CourseFolder, assignment: str, zipped: bool = False) -> list
             shutil.make_archive(str(folder), "zip", folder.parent, folder.name)
         notes = save_structure(course, db, assignment, masters)
         _note_built_from(db, assignment, fingerprint)
-    return notes
+    return [*notes, *(f"Released all the same: {leak}" for leak in leaks)]
 
 
 def refresh(course: CourseFolder, assignment: str) -> list[str]:
@@ -70,7 +85,9 @@ def refresh(course: CourseFolder, assignment: str) -> list[str]:
         if is_whole and built_from in (None, _fingerprint(course, assignment)):  # None: nbgrader's
             return []
         require_same_notebooks(course, assignment)
-        return [f"Released {assignment} from its source first.", *release(course, assignment)]
+        out_already = leaks_in(course, assignment, folder)  # no reason to hold up the grading
+        notes = release(course, assignment, is_meant=out_already.__contains__)
+        return [f"Released {assignment} from its source first.", *notes]
 
 
 def released_names(course: CourseFolder, assignment: str) -> set[str]:

@@ -17,6 +17,7 @@ MARKER = re.compile(r"#{2,}\s*SOLUTION\b:?", re.IGNORECASE)
 NEAR_MISS = re.compile(
     r"^\s*[^#\s].*?(?:#\s*SOLUTION\b|(?i:#\s*solution\s*(?::|$)|#{2,}\s*s[olutin]{4,9}s?\b))"
 )
+COMMENT = re.compile(r"#\s*solution\b", re.IGNORECASE)
 
 
 class LeaveGaps(ClearSolutions):
@@ -28,7 +29,8 @@ class LeaveGaps(ClearSolutions):
     def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> tuple[Any, Any]:
         if self._has_gaps and cell.cell_type == "code":
             for line in cell.source.split("\n"):
-                if NEAR_MISS.match(line) and not MARKER.search(line):
+                is_slip = NEAR_MISS.match(line) or (is_solution(cell) and COMMENT.search(line))
+                if is_slip and not MARKER.search(line):
                     raise ValueError(f"the marker is `### SOLUTION`, unlike in: {line.strip()}")
             if MARKER.search(cell.source):
                 if not is_solution(cell):

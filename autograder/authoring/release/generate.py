@@ -87,7 +87,10 @@ def _cause(error: BaseException) -> str:
     if any(isinstance(each, SchemaTooNewError) for each in errors):
         return "nbgrader's labels are from a newer nbgrader."
     # With `### AUTOTEST`, nbgrader runs the solution, and its error is IPython's traceback.
-    text = re.sub(r"\x1b\[[\d;]*m", "", str(errors[:2][-1])).strip()
+    cause = errors[:2][-1]
+    lines = getattr(cause, "traceback", None)  # as a list, it makes `str` fail
+    text = "\n".join(lines) if isinstance(lines, list) else str(cause)
+    text = re.sub(r"\x1b\[[\d;]*m", "", text).strip()
     if marked := re.findall(r"^-+> +(\d+) (.*)", text, re.MULTILINE):
         return f"{text.splitlines()[-1]} (line {marked[0][0]}: `{marked[0][1].strip()}`)."
-    return text.partition("\n")[0] or type(errors[:2][-1]).__name__
+    return text.partition("\n")[0] or type(cause).__name__

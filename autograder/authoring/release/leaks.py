@@ -3,6 +3,7 @@
 import contextlib
 import html
 import re
+import tarfile
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,14 +18,17 @@ from autograder.support.files import files_by_name
 
 LARGEST_SEARCHED = 20 * MB
 SHORTEST_SECRET = 15  # characters; shorter lines turn up anywhere by chance
+TELLING_SECRET = 30  # characters of an answer, which no other file has by chance
 COMMONPLACE = re.compile(r"\s*(import|from(?! utils)|def|class|for|while|if|elif|with|raise)\b")
 # As they read once `squeezed`, in a notebook, a script or a web page.
 MARKERS = re.compile(r"[#=](BEGIN|END)(SOLUTION|HIDDENTEST|MARK(ING)?SCHEME)|[^#]###SOLUTION")
-MARKER_LINE = re.compile(r"\s*(#+|=+) *(begin|end)[ _]*(hidden|mark(ing)? scheme)", re.IGNORECASE)
-NOTES_LINE = re.compile(
-    r"[\s>#*_]*(model (answer|solution)|marking notes?)[*_ ]*([.:]|$)", re.IGNORECASE
+MARKER_LINE = re.compile(
+    r"\s*(#+|=+) *(begin|end)[ _]*(solution|hidden([ _]*test|\W*$)|mark(ing)? scheme)", re.I
 )
-COPY = re.compile(r"Untitled\d*|.*(-Copy\d+| \(\d+\)|[ _-]copy( \d+)?)|Copy of .*", re.IGNORECASE)
+NOTES_LINE = re.compile(r"[\s#*_]*(model (answer|solution)|marking notes?)[*_ ]*([^\w\s]|$)", re.I)
+TASK_NOTES_LINE = re.compile(r"[\s#*_]*solution[*_ ]*[.:]", re.I)
+COPY = re.compile(r"Untitled\d*|.*-Copy\d+|Copy of .*|(.*)( \(\d+\)|[ _-]copy( \d+)?)", re.I)
+TARS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 EXPORTS = (".pdf", ".docx", ".odt", ".html", ".htm", ".tex")
 TELLING_NAME = re.compile(r"solution|answer|\.(ipynb|html?|tex|bak|orig|old|swp)\b|~$", re.IGNORECASE)
 _IGNORED = str.maketrans("", "", " \t\r\n\xa0'\"\\*`")
@@ -36,6 +40,11 @@ class Secret:
 
     what: str
     lines: list[str]
+
+    @property
+    def is_telling(self) -> bool:
+        length = len(squeezed("".join(self.lines)))
+        return self.what.startswith("the answer") and length >= TELLING_SECRET
 
     def is_in(self, squeezed_text: str) -> bool:
         return all(squeezed(line) in squeezed_text for line in self.lines)
@@ -56,12 +65,14 @@ class Handout:
         return [s for _, source, released in self.notebooks() for s in _secrets(source, released)]
 
     def other_texts(self) -> Iterator[tuple[str, str]]:
-        """Each file but the notebooks, squeezed, with the members of zips."""
+        """Each file but the notebooks, squeezed, with the members of archives."""
         for name, path in files_by_name(self.folder).items():
             if name.removesuffix(".ipynb") in self.sources:
                 continue
             if path.suffix.lower() == ".zip":
                 yield from _members(name, path)
+            elif name.lower().endswith(TARS):
+                yield from _tar_members(name, path)
             elif path.stat().st_size <= LARGEST_SEARCHED:
                 yield name, _as_read(path.read_bytes())
 
@@ -100,12 +111,13 @@ def _stray_notebooks(handout: Handout, secrets: list[Secret]) -> Iterator[str]:
     for name, _, released in handout.notebooks():
         others = {other: nb for other, nb in handout.sources.items() if other != name}
         originals = [o for o, nb in others.items() if o in name and _is_copy(handout.sources[name], nb)]
-        if others and (COPY.fullmatch(name) or originals):
+        copied = COPY.fullmatch(name)
+        if others and (originals or (copied and copied[1] in (None, *others))):
             yield f"{name}.ipynb looks like a copy or a draft: move it away, or give it a real name."
         elif not any(cell.is_answer or cell.is_graded for cell in released.cells):
             text = squeezed("".join(cell.source for cell in released.cells))
-            if TELLING_NAME.search(name):
-                yield from (f"{name}.ipynb holds {s.what}." for s in secrets if s.is_in(text))
+            sought = (s for s in secrets if s.is_telling or TELLING_NAME.search(name))
+            yield from (f"{name}.ipynb holds {s.what}." for s in sought if s.is_in(text))
 
 
 def _is_copy(one: Notebook, other: Notebook) -> bool:
@@ -125,11 +137,14 @@ def _stray_files(handout: Handout, secrets: list[Secret]) -> Iterator[str]:
         if ".ipynb" in path.name or (path.stem in names and path.suffix in EXPORTS):
             told.add(name)
             yield f"{name} looks like a copy of a source notebook: move it away, or rename it."
+        elif path.suffix in EXPORTS and re.search("solution|answer.?key", path.stem):
+            told.add(name)
+            yield f"{name} is named as if it held the answers: move it away, or rename it."
         elif pictures.is_picture(name) and _shows(hidden, name) and not _shows(shown, name):
             yield f"{name} is shown only by a model answer: paste it into that cell, and move it away."
     for name, text in handout.other_texts():
         is_suspect = TELLING_NAME.search(name) or PurePosixPath(name).stem.casefold() in names
-        leaked = [secret.what for secret in secrets if is_suspect and secret.is_in(text)]
+        leaked = [s.what for s in secrets if (is_suspect or s.is_telling) and s.is_in(text)]
         if name not in told and (leaked or MARKERS.search(text)):
             yield f"{name} holds {leaked[0] if leaked else 'a marked solution or test'}: move it away."
 
@@ -142,7 +157,7 @@ def _shows(text: str, name: str) -> bool:
 def _in_cells(source: Notebook, released: Notebook) -> Iterator[str]:
     for number, cell in enumerate(released.cells, 1):
         for line in cell.source.split("\n"):
-            if _is_marked_as_secret(cell, line):
+            if _is_marked_as_secret(cell, line, released.has_referee):
                 yield (
                     f"would hand out `{line.strip()[:60]}`, in cell {cell.name or number}. Check the "
                     "cell's kind in Create Assignment, and the spelling of its markers."
@@ -156,11 +171,13 @@ def _in_cells(source: Notebook, released: Notebook) -> Iterator[str]:
             yield f"would hand out `{name}`, which a test grades: mark its cell as an answer."
 
 
-def _is_marked_as_secret(cell: Cell, line: str) -> bool:
+def _is_marked_as_secret(cell: Cell, line: str, has_referee: bool) -> bool:
     if cell.type != "code":
-        return bool(NOTES_LINE.match(line) or re.match(r"\s*=+ *(BEGIN|END) ", line))
-    after_code = re.match(r"\s*[^#\s].*#\s*SOLUTION\s*(:|$)", line)
-    return bool(after_code or MARKER_LINE.match(line))
+        is_task_note = cell.nbgrader.get("task") and TASK_NOTES_LINE.match(line)
+        return bool(is_task_note or NOTES_LINE.match(line) or re.match(r"\s*=+ *(BEGIN|END) ", line))
+    ending = "(:|$)" if has_referee or cell.is_answer else "$"
+    is_note = line.lstrip().startswith("#") and NOTES_LINE.match(line)
+    return bool(is_note or re.search(rf"#\s*SOLUTION\s*{ending}", line) or MARKER_LINE.match(line))
 
 
 def _bound(cell: Cell) -> frozenset[str]:
@@ -172,6 +189,14 @@ def _members(name: str, path: Path) -> Iterator[tuple[str, str]]:
         for member in archive.infolist():
             if member.file_size <= LARGEST_SEARCHED:
                 yield f"{name}/{member.filename}", _as_read(read_member(archive, member))
+
+
+def _tar_members(name: str, path: Path) -> Iterator[tuple[str, str]]:
+    with contextlib.suppress(tarfile.TarError, *ZIP_ERRORS), tarfile.open(path) as archive:
+        for member in archive:
+            if member.isfile() and member.size <= LARGEST_SEARCHED:
+                content = archive.extractfile(member)
+                yield f"{name}/{member.name}", _as_read(content.read() if content else b"")
 
 
 def _as_read(content: bytes) -> str:

@@ -13,6 +13,7 @@ from pygments.lexers import PythonLexer
 
 from autograder.model.results import Answer, Status
 from autograder.support import safe_html
+from autograder.support.pictures import as_address
 from autograder.support.terminal import plural
 
 _FORMATTER = HtmlFormatter(cssclass="code", style="xcode")
@@ -50,6 +51,14 @@ def _answer(answer: Answer, pictures: Path | None = None) -> Markup:
     return Markup("<blockquote>{}</blockquote>").format(markup)
 
 
+def _figure(digest: str, pictures: Path) -> Markup:
+    if not (path := pictures / digest).is_file():
+        return Markup()
+    return Markup('<p><img alt="Your figure" src="{}"></p>').format(
+        as_address("figure.png", path.read_bytes())
+    )
+
+
 def _hint(text: str) -> Markup:
     """As in the visible checks, only `backticks` are markup."""
     parts = enumerate(text.split("`"))
@@ -67,6 +76,7 @@ def _templates() -> jinja2.Environment:
         auto_reload=False,
     )
     templates.filters |= {"markdown": _markdown, "answer": _answer, "hint": _hint, "plural": plural}
+    templates.filters["figure"] = _figure
     templates.filters["points"] = lambda number: f"{round(number, 2):g}"
     code_style = Markup("\n".join(_FORMATTER.get_token_style_defs(".code")))
     templates.globals |= {"code_style": code_style, "Status": Status}

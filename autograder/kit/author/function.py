@@ -1,30 +1,36 @@
 """A task whose answer is a function."""
 
 import contextlib
-import copy
 import functools
-import inspect
-import zlib
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
 
-from autograder.kit.author import lesson
+from autograder.kit.author import lesson, recording
+from autograder.kit.author.recording import Cases
 from autograder.kit.author.sources import as_answer, common_slips
 from autograder.kit.author.wrong_answer import WrongAnswer
-from autograder.kit.description import BadTask, Description, WrongSource
-from autograder.kit.student.checking import values
-from autograder.kit.student.checking.checks import FunctionCheck, RecordedMistake
-from autograder.kit.student.checking.compare import Rules, margin_for, parts_of, plain
-from autograder.kit.student.checking.judge import Verdict, error_signature, judge
-from autograder.kit.student.checking.observe import Attempt, Function, Observation, observe
+from autograder.kit.description import Description, WrongSource
+from autograder.kit.student.checking import diagnosis, values
+from autograder.kit.student.checking.checks import FunctionCheck
+from autograder.kit.student.checking.compare import parts_of, plain
+from autograder.kit.student.checking.diagnosis import patterns
+from autograder.kit.student.checking.judge import Verdict, passes, wrong_cases
+from autograder.kit.student.checking.observe import Observation, observe
+from autograder.kit.student.checking.own_code import Function
 from autograder.kit.student.checking.records import parse
+from autograder.kit.student.checking.wording import evidence
 
 F = TypeVar("F", bound=Function)
+Helpers = dict[str, Function]
 MOST_CALLS = 200_000  # for one input; right answers make a few hundred
-Cases = Sequence[tuple[Any, ...]]
+ONLY_HIDDEN = (
+    "Your function is right on all the inputs of the check, but not on all the new ones of the "
+    "same kind that marking adds."
+)
 
 
 @dataclass(eq=False)
@@ -54,45 +60,37 @@ class Task:
         return variant
 
     def grade(self, function: Any) -> None:
-        """The hidden test. Raises WrongAnswer unless `function` is right on unseen inputs."""
+        """Raises WrongAnswer unless `function` is right on the check's inputs and unseen ones."""
         lesson.graded.append(self.id)
         lesson.passed.discard(self)
         if not callable(function):
             hint = f"`{self.name}` is not a function here. Was the name reused for something else?"
-            raise WrongAnswer(Verdict(False, hint, "function redefined"), None)
+            raise WrongAnswer(Verdict(False, hint, "function redefined"))
         home = getattr(function, "__globals__", None)
-        earlier = [task for task in self._earlier() if task.reference.__globals__ is not home]
+        earlier = [task for task in self.earlier() if task.reference.__globals__ is not home]
         # Our earlier answers stand in for theirs, so that no mistake is charged twice. Calling
         # ours is slow, so those of theirs that have passed get the first try.
-        unproven = [task for task in earlier if task not in lesson.passed]
         called: set[Task] = set()
-        for helpers in [unproven] if unproven == earlier else [unproven, earlier]:
-            seen = self._observe(function, {t.name: t._stand_in(called) for t in helpers})
-            if (verdict := judge(self.hidden, seen)).passed:
-                break
-        if not (
-            verdict.passed or (called.intersection(unproven) and self._fits_their_own(function))
-        ):
-            raise WrongAnswer(verdict, [a.error or a.value for a in _without_places(seen)])
+        ours = {task.name: task._stand_in(called) for task in earlier}
+        unproven = {task.name: ours[task.name] for task in earlier if task not in lesson.passed}
+        seen, told = _at_home(function, diagnosis.examine_encoded, self._encoded, unproven)
+        check, seen = self.visible, parse(Observation, seen)
+        if passes(check, seen):
+            lesson.seen.add(self.id)
+            check, seen = self.hidden, _observe(function, self.hidden, unproven)
+        if not passes(check, seen):
+            # It may also be right together with their own wrong earlier answers.
+            others = ([ours] if ours != unproven else []) + ([{}] if called else [])
+            suspects = wrong_cases(check, seen)[:1] or list(seen.changed.values())[:1] or [0]
+            if not any(
+                self._passes_with(function, helpers, check, suspects[0]) for helpers in others
+            ):
+                raise self._wrong_answer(check, seen, parse(Verdict, told))
         if self in lesson.tasks:
             lesson.passed.add(self)
 
-    def _stand_in(self, called: set["Task"]) -> Function:
-        def stand_in(*args: Any, **kwargs: Any) -> Any:
-            called.add(self)
-            return self.reference(*args, **kwargs)
-
-        return stand_in
-
-    def _fits_their_own(self, function: Any) -> bool:
-        """It may be right together with their wrong earlier answers, or loop for ever with them."""
-        with contextlib.suppress(TimeoutError):
-            return judge(self.hidden, self._observe(function, None, MOST_CALLS)).passed
-        return False
-
     def describe(self) -> Description:
-        check = values.encode(self._record(self.examples))
-        self.hidden  # noqa: B018 - a fault in the hidden inputs has to show at release
+        check = values.encode(self.visible)
         return Description(
             graded=check,
             practice=check,
@@ -111,75 +109,102 @@ class Task:
 
     @functools.cached_property
     def hidden(self) -> FunctionCheck:
-        rng = np.random.default_rng(zlib.crc32(self.id.encode()))
-        return self._record([self.inputs(rng) for _ in range(self.count)])
+        return recording.record(self, recording.draw(self, "", self.count))
 
-    @property
-    def _probe(self) -> str:
-        return f"{self.probe.__module__}:{self.probe.__name__}" if self.probe else ""
+    @functools.cached_property
+    def visible(self) -> FunctionCheck:
+        return recording.record_visible(self)
 
-    def _earlier(self) -> list["Task"]:
+    def prepare(self) -> None:
+        """Records now what `grade` needs."""
+        self._encoded, _hidden_numbers(self)  # noqa: B018
+
+    def earlier(self) -> list["Task"]:
         above = lesson.tasks[: lesson.tasks.index(self)] if self in lesson.tasks else []
         found = [*(task for task in above if isinstance(task, Task)), *self._used()]
         return list({task.name: task for task in found if task.name != self.name}.values())
 
+    @functools.cached_property
+    def _encoded(self) -> list[str]:
+        """A right answer needs only the first half."""
+        check = self.visible
+        return [
+            values.dumps(replace(check, mistakes=[], steps=[])),
+            values.dumps([check.mistakes, check.steps]),
+        ]
+
     def _used(self) -> list["Task"]:
         return [task for used in self.uses for task in [used, *used._used()]]
 
-    def _observe(self, function: Any, *options: Any) -> Observation:
-        arguments: Any = self.hidden.cases, list(self.forbidden), self._probe, *options
-        # Under the referee, `function` is a stand-in, and is observed where it lives.
-        if hasattr(type(function), "call_in_student_process"):
-            return parse(Observation, function.call_in_student_process(observe, *arguments))
-        return observe(function, *arguments)
+    def _stand_in(self, called: set["Task"]) -> Function:
+        def stand_in(*args: Any, **kwargs: Any) -> Any:
+            called.add(self)
+            return self.reference(*args, **kwargs)
 
-    def _record(self, cases: Cases) -> FunctionCheck:
-        """Everything that `judge` needs for these inputs."""
-        if not cases:
-            raise BadTask(f"{self.id} needs at least one example and one hidden input.")
-        right = [self._right_results(case) for case in cases]
-        return FunctionCheck(
-            name=self.name,
-            parameters=list(inspect.signature(self.reference).parameters),
-            earlier={task.name: task.id for task in self._earlier()},
-            forbidden=list(self.forbidden),
-            probe=self._probe,
-            rules=Rules(self.ordered, margin_for(right)),
-            cases=[tuple(case) for case in cases],
-            right=right,
-            mistakes=[
-                RecordedMistake(name, hint, _without_places(observe(wrong, cases, (), self._probe)))
-                for name, hint, wrong in self.mistakes
-            ],
+        return stand_in
+
+    def _passes_with(
+        self, function: Any, helpers: Helpers, failed: FunctionCheck, case: int
+    ) -> bool:
+        """The input that it has just failed on goes first, and mostly settles it."""
+        lesson.seen.add(self.id)
+        one = replace(failed, cases=[failed.cases[case]], right=[failed.right[case]])
+        most_calls = 0 if helpers else MOST_CALLS  # it may loop for ever with their own
+        with contextlib.suppress(TimeoutError):
+            checks = one, self.visible, self.hidden
+            return all(passes(c, _observe(function, c, helpers, most_calls)) for c in checks)
+        return False
+
+    def _wrong_answer(self, check: FunctionCheck, seen: Observation, told: Verdict) -> WrongAnswer:
+        """`told` comes from the student's process. It decides no score, and is taken with care."""
+        wrong = wrong_cases(check, seen)
+        if check is self.hidden:
+            error = seen.attempts[wrong[0]].error if wrong else None
+            return WrongAnswer(Verdict(False, ONLY_HIDDEN, kind="only hidden inputs", error=error))
+        hints = {name: hint for name, hint, _ in self.mistakes}
+        name = told.mistake if told.mistake in {*hints, *patterns.NAMES} else ""
+        hint = hints.get(name) or told.hint[:600]
+        if told.passed or (name not in hints and _shows_hidden_input(hint + told.kind)):
+            return WrongAnswer(Verdict(False, "Your function is not right on the check's inputs."))
+        case = told.case if told.case in wrong else min(wrong, default=None)
+        if case is None:
+            return WrongAnswer(Verdict(False, hint, name))
+        example = evidence(
+            check.parameters, check.cases[case], check.right[case][0], seen.attempts[case]
         )
-
-    def _right_results(self, case: tuple[Any, ...]) -> list[Any]:
-        if not isinstance(case, tuple | list):
-            raise BadTask(
-                f"{self.id}: each example, and what `inputs` returns, has to be a tuple of "
-                f"arguments such as `(values,)`, and not a {type(case).__name__}."
-            )
-        try:
-            values.encode(list(case), exact=True)
-        except values.Unsupported as error:
-            raise BadTask(_unsupported(self, "takes", str(error))) from None
-        with lesson.quietly():
-            arguments = copy.deepcopy(case)
-            call = functools.partial(self.probe, self.reference) if self.probe else self.reference
-            results = [plain(call(*arguments))]
-            results += plain(self.ties(*copy.deepcopy(case))) if self.ties else []
-        for part in parts_of(results):
-            if isinstance(part, values.Opaque):
-                raise BadTask(_unsupported(self, "returns", part.type_name))
-        return results
+        error = seen.attempts[case].error
+        verdict = Verdict(False, hint, name, kind=told.kind[:100], error=error)
+        return WrongAnswer(verdict, "" if _shows_hidden_input(example) else example[:4000])
 
 
-def _unsupported(task: Task, verb: str, type_name: str) -> str:
-    return (
-        f"{task.id}: `{task.name}` {verb} a value of type {type_name}, which cannot be compared. "
-        "Use numbers, text, dates, arrays, pandas tables or containers of them, or a `probe`."
+def _at_home(function: Any, observer: Function, *arguments: Any) -> Any:
+    """Under the referee, `function` is a stand-in, and is observed where it lives."""
+    if hasattr(type(function), "call_in_student_process"):
+        return function.call_in_student_process(observer, *arguments)
+    return observer(function, *arguments)
+
+
+def _observe(
+    function: Any, check: FunctionCheck, helpers: Helpers, most_calls: int = 0
+) -> Observation:
+    arguments = check.cases, check.forbidden, check.probe, helpers, most_calls
+    return parse(Observation, _at_home(function, observe, *arguments))
+
+
+def _shows_hidden_input(text: str) -> bool:
+    """Student code may have kept what an earlier hidden test gave it."""
+    shown = {f"{float(number):.6g}" for number in re.findall(r"\d+\.\d{3,}", text[:10_000])}
+    return bool(shown) and any(
+        not shown.isdisjoint(_hidden_numbers(task))
+        for task in lesson.tasks
+        if isinstance(task, Task) and task.id in lesson.seen
     )
 
 
-def _without_places(seen: Observation) -> list[Attempt]:
-    return [Attempt(error=error_signature(a.error)) if a.error else a for a in seen.attempts]
+@functools.cache
+def _hidden_numbers(task: Task) -> set[str]:
+    def numbers(check: FunctionCheck) -> set[str]:
+        floats = (n for n in parts_of(plain(check.cases)) if isinstance(n, float))
+        return {text for n in floats if len(text := f"{abs(n):.6g}") > 5}
+
+    return numbers(task.hidden) - numbers(task.visible)

@@ -6,9 +6,21 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
+Cells = dict[str, tuple[str, str]]  # by id: each answer cell as solved, and as released
+
 tasks: list[Any] = []  # in the order of their answer cells
+cells: Cells = {}
+# Of the submission in hand.
+graded: list[str] = []  # the ids of the tasks that the current test has graded, for the audit
 passed: set[Any] = set()
-graded: list[str] = []  # the ids of the tasks that tests have graded, for the audit
+seen: set[str] = set()  # the ids of the tasks whose hidden inputs its code has met
+
+
+def begin(its_tasks: list[Any], its_cells: Cells) -> None:
+    tasks[:] = its_tasks
+    for state in (cells, passed, seen):
+        state.clear()
+    cells.update(its_cells)
 
 
 @contextlib.contextmanager

@@ -10,7 +10,7 @@ from typing import Any
 from autograder.kit.description import BadTask, WrongSource
 from autograder.kit.student.checking import values
 from autograder.kit.student.checking.compare import plain
-from autograder.kit.student.checking.observe import Function
+from autograder.kit.student.checking.own_code import Function
 
 
 def as_answer(function: Function, name: str) -> str:

@@ -16,7 +16,13 @@ from autograder.kit.student.checking.checks import (
     NumberKey,
 )
 from autograder.kit.student.checking.judge import Verdict
-from autograder.kit.student.checking.typed import NotUnderstood, judge_typed, seal, understand
+from autograder.kit.student.checking.typed import (
+    NotUnderstood,
+    judge_typed,
+    out_of_range,
+    seal,
+    understand,
+)
 
 
 @dataclass(eq=False)
@@ -33,6 +39,9 @@ class _Typed(ABC):
     def _answers(self) -> tuple[list[Any], list[tuple[Any, str, str]]]:
         """The right answer in several forms, and each mistake with its name and hint."""
 
+    def prepare(self) -> None:  # noqa: B027
+        """There is nothing to record."""
+
     def grade(self, answer: Any) -> None:
         """The hidden test. Raises WrongAnswer unless `answer` is right."""
         lesson.graded.append(self.id)
@@ -41,9 +50,9 @@ class _Typed(ABC):
         try:
             understood = understand(check, answer)
         except NotUnderstood as problem:
-            raise WrongAnswer(Verdict(False, str(problem)), None) from None
+            raise WrongAnswer(Verdict(False, str(problem), kind="not understood")) from None
         if not (verdict := judge_typed(check.key, understood)).passed:
-            raise WrongAnswer(verdict, understood)
+            raise WrongAnswer(replace(verdict, kind=str(understood)))
 
     def describe(self) -> Description:
         check = self.hidden
@@ -54,7 +63,13 @@ class _Typed(ABC):
             solution=f"{self.name} = {right[0]!r}",
             variants=[f"{self.name} = {answer!r}" for answer in right[1:]],
             mistakes=[
-                WrongSource(name, f"{self.name} = {answer!r}", hint) for answer, name, hint in wrong
+                WrongSource(
+                    name,
+                    f"{self.name} = {answer!r}",
+                    hint,
+                    is_refused=bool(out_of_range(check, answer)),
+                )
+                for answer, name, hint in wrong
             ],
             slips=[],
         )
@@ -101,6 +116,7 @@ class Number(_Typed):
     why: str
     mistakes: dict[float, tuple[str, str]]  # a wrong number, with its name and hint
     within: float = 0.005
+    between: tuple[float, float] | None = None  # a range that the question itself states
 
     @property
     def hidden(self) -> NumberCheck:
@@ -110,9 +126,9 @@ class Number(_Typed):
             within=float(self.within),
             mistakes={float(wrong): Mistake(*mistake) for wrong, mistake in self.mistakes.items()},
         )
-        return NumberCheck(self.name, key)
+        return NumberCheck(self.name, list(map(float, self.between or ())), key)
 
     def _answers(self) -> tuple[list[Any], list[tuple[Any, str, str]]]:
         right = float(self.right)
         wrong = [(float(number), *mistake) for number, mistake in self.mistakes.items()]
-        return [right, str(right), right + self.within / 2], wrong
+        return [right, str(right), right - self.within / 2], wrong

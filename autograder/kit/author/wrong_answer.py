@@ -1,17 +1,11 @@
 """What a hidden test raises."""
 
-import hashlib
-from typing import Any
-
 from autograder.kit.student.checking.judge import Verdict
-from autograder.kit.student.checking.wording import brief
 
 
 class WrongAnswer(AssertionError):
-    """The grader passes the verdict on to the student and to the class report."""
+    """The verdict and the example go on to the student, the marker and the report."""
 
-    def __init__(self, verdict: Verdict, behaviour: Any) -> None:
-        super().__init__(verdict.hint)
-        self.verdict = verdict
-        # A digest, so that like answers can be grouped without storing hidden outputs.
-        self.behaviour = hashlib.sha256(ascii(brief(behaviour)).encode()).hexdigest()[:12]
+    def __init__(self, verdict: Verdict, example: str = "") -> None:
+        super().__init__(f"{verdict.hint}\n{example}".strip())
+        self.verdict, self.example = verdict, example

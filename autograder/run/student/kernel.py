@@ -15,6 +15,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
+from IPython.core.error import UsageError
+
 import autograder
 from autograder.kit.student.checking.errors import Raised, raised
 from autograder.kit.student.checking.records import parse
@@ -29,9 +31,9 @@ from autograder.run.student.outputs import Outputs, Stream
 from autograder.run.student.shell import Shell
 from autograder.run.student.tests import Complaints, run_test
 
-OBSERVER = "autograder.kit.student.checking.observe"
-# What works at the student's desk and not here: a package, a file or the network is missing.
-AWAY_FROM_HOME = (ImportError, OSError)
+OBSERVER = "autograder.kit.student.checking.diagnosis"
+# What works at the student's desk and not here: a package, a file or a magic is missing.
+AWAY_FROM_HOME = (ImportError, OSError, UsageError)
 
 
 class Kernel:

@@ -1,6 +1,6 @@
 """What a check knows of its task: recorded inputs and outputs, and no algorithm."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from .compare import Rules
@@ -16,20 +16,28 @@ class Mistake(Record):
 
 @dataclass(frozen=True)
 class RecordedMistake(Mistake):
-    attempts: list[Attempt]
+    attempts: list[Attempt]  # on the examples
+    sketch: str  # of those on the other inputs
+    signs: list[str]  # the hint fits only code that has one of these words, if there are any
 
 
 @dataclass(frozen=True)
 class FunctionCheck(Record):
     name: str
     parameters: list[str]
-    earlier: dict[str, str]  # the functions that an answer may call, and the ids of their tasks
     forbidden: list[str]
     probe: str
     rules: Rules
     cases: list[Any]  # each a tuple of arguments
     right: list[list[Any]]  # for each case, every result that is accepted
-    mistakes: list[RecordedMistake]
+    # The rest serves the diagnosis.
+    examples: int = 0  # how many of the cases the author wrote; they come first
+    earlier: dict[str, str] = field(default_factory=dict)  # functions, and the ids of their tasks
+    mistakes: list[RecordedMistake] = field(default_factory=list)
+    parts: int = 0  # how many things are returned together
+    needed: list[int] = field(default_factory=list)  # the positions of the arguments that count
+    work: list[int] = field(default_factory=list)  # for each case, what it costs
+    steps: list[dict[str, list[Any]]] = field(default_factory=list)  # for each example, by name
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,7 @@ class NumberKey(Record):
 @dataclass(frozen=True)
 class NumberCheck(Record):
     name: str
+    between: list[float]  # the least and the most that the question allows, if it says
     key: NumberKey | None
 
 

@@ -8,6 +8,8 @@ from types import FrameType
 
 from .records import Record
 
+LONGEST_CELL = 50_000  # characters that are read of one
+
 
 @dataclass(frozen=True)
 class Raised(Record):
@@ -17,6 +19,7 @@ class Raised(Record):
     message: str = ""
     file: str = ""
     line: int = 0
+    inside: str = ""  # the function of another cell in which it arose
 
 
 def raised(error: BaseException, is_of_interest: Callable[[FrameType], bool]) -> Raised:

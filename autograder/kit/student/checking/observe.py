@@ -2,26 +2,27 @@
 
 import contextlib
 import copy
-import dis
 import io
 import itertools
+import math
 import pkgutil
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from types import CodeType, FrameType, FunctionType
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from types import FrameType, FunctionType
 from typing import Any
 
 import numpy as np
 
 from .compare import Rules, plain, same
 from .errors import Raised, raised
+from .loops import Endless, LoopGuard
+from .own_code import Function, replaced
 from .records import Record
 from .values import Opaque
 
-Function = Callable[..., Any]
 _FORWARD = eval("lambda *args, **kwargs: target(*args, **kwargs)").__code__
 
 
@@ -35,11 +36,10 @@ class Attempt(Record):
 
 @dataclass(frozen=True)
 class Observation(Record):
-    attempts: list[Attempt]
+    attempts: list[Attempt]  # they end at an endless loop
     printed: bool
-    changed: list[int]  # the positions of the arguments that it altered
+    changed: dict[int, int]  # for each argument that it alters, the first case in which it does
     libraries: list[str]  # the forbidden ones that it called
-    unused: list[int]  # the positions of the parameters that it never reads
 
 
 class _TooManyCalls(BaseException):
@@ -53,48 +53,55 @@ def observe(
     probe: str = "",
     helpers: dict[str, Function] | None = None,
     most_calls: int = 0,
+    seconds: float = math.inf,
 ) -> Observation:
     """`helpers` stand in for the student's earlier answers while the function runs.
 
     With `most_calls`, raises TimeoutError once one case has made more calls than that.
     """
-    home = getattr(function, "__globals__", {})
-    call = pkgutil.resolve_name(probe) if probe else lambda function, *args: function(*args)
-    earlier = {
-        name: home[name] for name in helpers or {} if home.get(name, function) is not function
-    }
-    attempts, changed, libraries = [], set(), set[str]()
-    with (
-        contextlib.redirect_stdout(io.StringIO()) as printed,
-        warnings.catch_warnings(action="ignore"),
-        _replaced(home, helpers or {}),
-        _redirected(earlier, home),
-        _without_pauses(home),
-    ):
-        for case in cases:
-            arguments = copy.deepcopy(case)
-            try:
-                # Watching every call is slow, so one case is enough.
-                with _watching(forbidden if case is cases[-1] else (), libraries, most_calls):
-                    result = call(function, *arguments)
-                    if isinstance(result, Iterator):  # a generator does its work only now
-                        result = plain(result)
-                attempts.append(Attempt(plain(result)))
-            except _TooManyCalls:
-                raise TimeoutError from None
-            except (Exception, SystemExit) as error:
-                attempts.append(Attempt(error=raised(error, lambda f: f.f_globals is home)))
-            changed |= {i for i, was in enumerate(case) if _differs(arguments[i], was)}
-    return Observation(
-        attempts=attempts,
-        printed=bool(printed.tell()),
-        changed=sorted(changed),
-        libraries=sorted(libraries),
-        unused=_unused_parameters(function),
-    )
+    attempts, changed, libraries = [], dict[int, int](), set[str]()
+    guard = LoopGuard(seconds)
+    with surroundings(function, helpers or {}) as printed, guard.watching(function):
+        for number, case in enumerate(cases):
+            arguments = fresh(case)
+            guard.begin(case)
+            # Watching every call is slow, so one case is enough.
+            if most_calls or (forbidden and number == 0):
+                with _watching(forbidden, libraries, most_calls):
+                    attempts.append(attempt(function, arguments, probe))
+            else:
+                attempts.append(attempt(function, arguments, probe))
+            if (error := attempts[-1].error) and error.type == Endless.__name__:
+                break
+            for position, was in enumerate(case):
+                if differs(arguments[position], was):
+                    changed.setdefault(position, number)
+    return Observation(attempts, bool(printed.tell()), changed, libraries=sorted(libraries))
 
 
-def _differs(now: Any, was: Any) -> bool:
+def attempt(function: Function, arguments: Sequence[Any], probe: str = "") -> Attempt:
+    try:
+        result = (
+            pkgutil.resolve_name(probe)(function, *arguments) if probe else function(*arguments)
+        )
+        return Attempt(plain(result))
+    except Endless as error:
+        home = getattr(function, "__globals__", None)
+        return Attempt(error=raised(error, lambda frame: frame.f_globals is home))
+    except (Exception, SystemExit) as error:
+        return Attempt(error=_located(error, function))
+
+
+def fresh(case: Sequence[Any]) -> list[Any]:
+    return [
+        value.copy()
+        if type(value) is np.ndarray and not value.dtype.hasobject
+        else copy.deepcopy(value)
+        for value in case
+    ]
+
+
+def differs(now: Any, was: Any) -> bool:
     if now is was:
         return False
     if type(was) is np.ndarray and now.shape == was.shape and now.tobytes() == was.tobytes():
@@ -103,27 +110,36 @@ def _differs(now: Any, was: Any) -> bool:
     return not (isinstance(before, Opaque) or same(plain(now), before, Rules(ordered=True)))
 
 
-def _unused_parameters(function: Function) -> list[int]:
-    code = getattr(function, "__code__", None)
-    if not isinstance(code, CodeType):
-        return []
-    read = set(code.co_cellvars)
-    for step in dis.get_instructions(code):
-        if "LOAD_FAST" in step.opname:
-            read.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
-    return [i for i, name in enumerate(code.co_varnames[: code.co_argcount]) if name not in read]
+def _located(error: BaseException, function: Function) -> Raised:
+    """At a line of the function's own cell, and not of one that it calls."""
+    file = getattr(getattr(function, "__code__", None), "co_filename", "")
+    home, inside, link = getattr(function, "__globals__", None), "", error.__traceback__
+    while link:
+        code = link.tb_frame.f_code
+        if code.co_filename == file:
+            inside = ""
+        elif link.tb_frame.f_globals is home and not inside:
+            inside = (
+                code.co_names[0] if code.co_name == "<lambda>" and code.co_names else code.co_name
+            )
+        link = link.tb_next
+    own = raised(error, lambda frame: frame.f_code.co_filename == file)
+    return replace(own if own.file else raised(error, lambda f: f.f_globals is home), inside=inside)
 
 
 @contextlib.contextmanager
-def _replaced(home: dict[str, Any], helpers: dict[str, Function]) -> Iterator[None]:
-    theirs = {name: home[name] for name in helpers if name in home}
-    home.update(helpers)
-    try:
-        yield
-    finally:
-        for name in helpers:
-            home.pop(name, None)
-        home.update(theirs)
+def surroundings(function: Function, helpers: dict[str, Function]) -> Iterator[io.StringIO]:
+    """No printing, warnings, pauses or pictures, and `helpers` for earlier answers."""
+    home = getattr(function, "__globals__", {})
+    earlier = {name: home[name] for name in helpers if home.get(name, function) is not function}
+    with (
+        contextlib.redirect_stdout(io.StringIO()) as printed,
+        warnings.catch_warnings(action="ignore"),
+        replaced(home, helpers),
+        _redirected(earlier, home),
+        _without_animation(home),
+    ):
+        yield printed
 
 
 @contextlib.contextmanager
@@ -145,18 +161,30 @@ def _redirected(functions: dict[str, Any], home: dict[str, Any]) -> Iterator[Non
 
 
 @contextlib.contextmanager
-def _without_pauses(home: dict[str, Any]) -> Iterator[None]:
-    """Nobody watches an answer's animation here, and it runs for every input."""
+def _without_animation(home: dict[str, Any]) -> Iterator[None]:
+    """Nobody watches it here, and it would run for every input."""
+
+    def skip(*_: Any, **__: Any) -> None:
+        pass
+
+    pyplot: Any = sys.modules.get("matplotlib.pyplot")
+    figures = pyplot.get_fignums() if pyplot else []
     imported = [name for name, value in home.items() if value is time.sleep]
-    skip = {"sleep": lambda seconds: None}
-    with _replaced(vars(time), skip), _replaced(home, dict.fromkeys(imported, skip["sleep"])):
-        yield
+    with (
+        replaced(vars(time), {"sleep": skip}),
+        replaced(home, dict.fromkeys(imported, skip)),
+        replaced(vars(pyplot) if pyplot else {}, dict.fromkeys(["show", "pause"], skip)),
+    ):
+        try:
+            yield
+        finally:
+            for number in set(pyplot.get_fignums()).difference(figures) if pyplot else ():
+                pyplot.close(number)
 
 
 @contextlib.contextmanager
 def _watching(forbidden: Sequence[str], used: set[str], most_calls: int) -> Iterator[None]:
     """Notes calls into a forbidden package ("sklearn") or function ("numpy.polyfit")."""
-
     calls = itertools.count(1)
 
     def notice(frame: FrameType, event: str, _: Any) -> None:
@@ -167,8 +195,10 @@ def _watching(forbidden: Sequence[str], used: set[str], most_calls: int) -> Iter
             used.update({package, f"{package}.{frame.f_code.co_name}"}.intersection(forbidden))
 
     before = sys.getprofile()
-    sys.setprofile(notice if forbidden or most_calls else before)
+    sys.setprofile(notice)
     try:
         yield
+    except _TooManyCalls:
+        raise TimeoutError from None
     finally:
         sys.setprofile(before)

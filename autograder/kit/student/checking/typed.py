@@ -1,6 +1,7 @@
 """Reads an answer that is typed as a value: a choice among options, or a number."""
 
 import contextlib
+import difflib
 import hashlib
 import math
 import re
@@ -11,7 +12,7 @@ from .judge import Verdict
 
 
 class NotUnderstood(ValueError):
-    """The answer is no option, or no number. The message does not quote it."""
+    """The answer is no option, or no number."""
 
 
 def understand(check: ChoiceCheck | NumberCheck, answer: Any) -> Any:
@@ -35,7 +36,10 @@ def _option(check: ChoiceCheck, written: Any) -> str:
     fitting += [option for option in check.options if seal(written, option) in check.spellings]
     if not fitting:
         options = ", ".join(f"`{option}`" for option in check.options)
-        raise NotUnderstood(f"That is not among the options. Choose from: {options}.")
+        text = " ".join(str(written)[:40].replace("`", "").split())
+        close = difflib.get_close_matches(text.casefold(), check.options, n=1, cutoff=0.75)
+        advice = f"Did you mean `{close[0]}`?" if close else f"Choose from: {options}."
+        raise NotUnderstood(f"`{text}` is not among the options. {advice}")
     return fitting[0]
 
 
@@ -52,7 +56,20 @@ def judge_typed(key: ChoiceKey | NumberKey, understood: Any) -> Verdict:
     if not extra and not missing:
         return Verdict(True, key.why)
     mistake = key.mistakes[(extra or missing)[0]]
-    return Verdict(False, mistake.hint, mistake.name)
+    if extra:
+        return Verdict(False, mistake.hint, mistake.name)
+    count = "One is" if len(missing) == 1 else f"{len(missing)} are"
+    return Verdict(False, f"{count} missing. {mistake.hint}", mistake.name)
+
+
+def out_of_range(check: ChoiceCheck | NumberCheck, number: Any) -> str:
+    """What a graded check may say without the key."""
+    if not (isinstance(check, NumberCheck) and check.between):
+        return ""
+    least, most = check.between
+    return (
+        "" if least <= number <= most else f"The answer has to lie between {least:g} and {most:g}."
+    )
 
 
 def _judge_number(key: NumberKey, number: float) -> Verdict:

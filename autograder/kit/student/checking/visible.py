@@ -2,31 +2,31 @@
 
 import ast
 import functools
-import inspect
 import json
-import linecache
 import os
 import sys
-import textwrap
 from pathlib import Path
 from typing import Any
 
-from . import values
+from . import diagnosis, judge, values
 from .checks import Check, ChoiceCheck, FunctionCheck, NumberCheck
-from .compare import shape
-from .judge import judge
+from .diagnosis.patterns import UNFINISHED
+from .failed_cells import error_in_cell_of, watch_cells
+from .loops import reached_from
 from .message import Message
-from .observe import Attempt, observe
+from .observe import observe
+from .own_code import OwnCode
 from .records import parse
-from .typed import NotUnderstood, judge_typed, understand
-from .wording import brief
+from .typed import NotUnderstood, judge_typed, out_of_range, understand
+from .wording import evidence
 
+MOST_SECONDS = 10  # for a loop that cannot be shown to be endless
 Names = dict[str, Any]
 RECORDED = Path(__file__).parents[1] / "checks.json"  # written by `fieldlab release`
 
 
 def check(task_id: str) -> None:
-    """Try your answer to a task on small examples, and say what is wrong, if anything."""
+    """Try your answer to a task on recorded inputs, and say what is wrong, if anything."""
     run_by = os.environ.get("NBGRADER_EXECUTION")
     if run_by == "autograde":  # there the hidden test decides
         return
@@ -40,7 +40,7 @@ def passes(*task_ids: str) -> bool:
     """Whether these tasks are done, so that a cell can use their answers."""
     names = sys._getframe(1).f_globals
     tasks = recorded_tasks()
-    waiting = [tasks[i]["name"] for i in task_ids if i in tasks and not examine(i, names).usable]
+    waiting = [tasks[i]["name"] for i in task_ids if i in tasks and not _is_done(i, names)]
     if waiting:
         *others, last = (f"`{name}`" for name in waiting)
         needed = f"{', '.join(others)} and {last}" if others else last
@@ -60,6 +60,7 @@ def recorded_tasks() -> dict[str, Any]:
     return json.loads(RECORDED.read_bytes())["checks"] if RECORDED.exists() else {}
 
 
+@functools.cache
 def recorded_check(task_id: str) -> Check | None:
     if task_id not in recorded_tasks():
         return None
@@ -74,6 +75,9 @@ def examine(task_id: str, names: Names) -> Message:
     if task is None:
         return Message("todo", f"No check for `{task_id}` here: `fieldlab release` makes it.")
     name = task.name
+    if stopped_by := error_in_cell_of(name, names):
+        text = f"The cell that sets `{name}` stopped. Mend it, and run it again."
+        return Message("wrong", text, stopped_by)
     if name not in names:
         return Message("todo", f"`{name}` does not exist yet. Run the cell that defines it.")
     if names[name] is ...:
@@ -89,8 +93,10 @@ def examine(task_id: str, names: Names) -> Message:
 def _examine_typed(task: ChoiceCheck | NumberCheck, answer: Any) -> Message:
     try:
         understood = understand(task, answer)
-    except NotUnderstood as problem:
-        return Message("wrong", str(problem), f"You wrote: {answer!r}")
+    except NotUnderstood as fault:
+        return Message("wrong", str(fault), f"You wrote: {answer!r}")
+    if task.key is None and (problem := out_of_range(task, understood)):
+        return Message("wrong", problem)
     if task.key is None:
         said = ", ".join(understood) if isinstance(understood, list) else understood
         return Message("noted", f"We read your answer as `{said}`. It is marked after hand-in.")
@@ -103,48 +109,41 @@ def _examine_function(task: FunctionCheck, function: Any, names: Names) -> Messa
     if not callable(function):
         text = f"`{name}` is no longer a function. Did you reuse the name? Run its cell again."
         return Message("wrong", text)
-    seen = observe(function, task.cases, task.forbidden, task.probe)
-    verdict = judge(task, seen)
+    seen, verdict = diagnosis.examine(function, task, {}, seconds=MOST_SECONDS)
     if verdict.passed:
-        text = f"`{name}` is right on {len(task.cases)} small examples. Marking uses new ones."
-        return Message("right", text)
-    tree = _syntax(function)
-    if any(_is_gap(node) for node in tree):
+        text = f"`{name}` is right on all {len(task.cases)} inputs that we tried."
+        return Message("right", f"{text} Marking adds new ones.")
+    if verdict.mistake == UNFINISHED:
         return Message("todo", f"Fill in each `...` in `{name}`, and run both cells again.")
-    called = {node.id for node in tree if isinstance(node, ast.Name)}
     for helper, helper_id in task.earlier.items():
-        if helper in called and not examine(helper_id, names).usable:
+        if _calls(function, helper) and not _is_done(helper_id, names):
             text = f"This builds on `{helper}`, so fix that first. (In marking, ours stands in.)"
             return Message("todo", text)
-    if verdict.case is None:
+    if (case := verdict.case) is None:
         return Message("wrong", verdict.hint)
-    return Message("wrong", verdict.hint, _evidence(task, verdict.case, seen.attempts))
+    example = evidence(task.parameters, task.cases[case], task.right[case][0], seen.attempts[case])
+    return Message("wrong", verdict.hint, example)
 
 
-def _evidence(task: FunctionCheck, case: int, attempts: list[Attempt]) -> str:
-    rows = list(zip(task.parameters, map(brief, task.cases[case]), strict=False))
-    if error := attempts[case].error:
-        if line := linecache.getline(error.file, error.line).strip():
-            rows.append((f"line {error.line}", line))
-        rows.append((error.type, error.message))
-    else:
-        want, got = task.right[case][0], attempts[case].value
-        for label, value in [("expected", want), ("yours", got)]:
-            note = f"   shape {shape(value)}" if shape(want) != shape(got) and shape(value) else ""
-            rows.append((label, brief(value) + note))
-    width = max(len(label) for label, _ in rows)
-    indented = ((label, text.replace("\n", "\n" + " " * (width + 3))) for label, text in rows)
-    return "\n".join(f"{label:>{width}}:  {text}" for label, text in indented)
+def _calls(function: Any, name: str) -> bool:
+    """By name, as a default argument, or through another function of the notebook."""
+    for each in reached_from(function):
+        code = OwnCode.of(each)
+        if code and any(getattr(node, "id", "") == name for node in ast.walk(code.tree)):
+            return True
+    return False
 
 
-def _syntax(function: Any) -> list[ast.AST]:
-    try:
-        return list(ast.walk(ast.parse(textwrap.dedent(inspect.getsource(function)))))
-    except (OSError, TypeError, SyntaxError):
-        return []
+def _is_done(task_id: str, names: Names) -> bool:
+    """Without the cost of a diagnosis."""
+    task = recorded_check(task_id)
+    if not isinstance(task, FunctionCheck):
+        return examine(task_id, names).usable
+    function = names.get(task.name)
+    if not callable(function) or error_in_cell_of(task.name, names):
+        return False
+    seen = observe(function, task.cases, task.forbidden, task.probe, seconds=MOST_SECONDS)
+    return judge.passes(task, seen)
 
 
-def _is_gap(node: ast.AST) -> bool:
-    """A `...` that stands alone as a value; the one in `X[..., 0]` is no gap."""
-    value = node.value if isinstance(node, ast.Assign | ast.Return | ast.Expr) else None
-    return isinstance(value, ast.Constant) and value.value is ...
+watch_cells()

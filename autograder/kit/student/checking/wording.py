@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .compare import Number, is_table, plain
+from .compare import Number, is_table, plain, shape
+from .observe import Attempt
 from .values import Opaque
 
 MOST_SHOWN = 12
@@ -54,3 +55,34 @@ def brief(value: Any) -> str:
 
 def _some(items: Any, count: int) -> str:
     return ", ".join(islice(items, MOST_SHOWN)) + (", …" if count > MOST_SHOWN else "")
+
+
+def canonical(value: Any) -> str:
+    """The same text for plain values that are the same, unless one lies on a rounding's edge."""
+    if isinstance(value, int | float):
+        return f"{round(float(value), 7) + 0.0:.5g}" if abs(value) < 1e300 else "huge"
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(canonical, value))}]"
+    if is_table(value):
+        value = dict(zip(map(str, value.index), plain(value.to_numpy()), strict=True))
+    if isinstance(value, dict | frozenset):
+        return str(sorted(map(canonical, value.items() if isinstance(value, dict) else value)))
+    return brief(value)
+
+
+def evidence(parameters: list[str], arguments: Any, want: Any, attempt: Attempt) -> str:
+    """One example as a small table: what went in, what should come out, and what did."""
+    rows = list(zip(parameters, map(brief, arguments), strict=False))
+    is_misshapen = not attempt.error and shape(want) != shape(attempt.value)
+
+    def shown(value: Any) -> str:
+        return brief(value) + (f"   shape {shape(value)}" if is_misshapen and shape(value) else "")
+
+    rows.append(("expected", shown(want)))
+    if not attempt.error:
+        rows.append(("yours", shown(attempt.value)))
+    elif attempt.error.message and attempt.error.type != "Endless":
+        rows.append((attempt.error.type, attempt.error.message.strip()))
+    width = max(len(label) for label, _ in rows)
+    indented = ((label, text.replace("\n", "\n" + " " * (width + 3))) for label, text in rows)
+    return "\n".join(f"{label:>{width}}:  {text}" for label, text in indented)

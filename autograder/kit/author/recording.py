@@ -1,0 +1,246 @@
+"""Records a task's inputs and results: for the visible check, and for the hidden test."""
+
+import ast
+import contextlib
+import functools
+import inspect
+import linecache
+import re
+import sys
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from autograder.kit.author import lesson
+from autograder.kit.author.sources import as_answer
+from autograder.kit.description import BadTask
+from autograder.kit.student.checking import values
+from autograder.kit.student.checking.checks import FunctionCheck, RecordedMistake
+from autograder.kit.student.checking.compare import (
+    MARGIN,
+    Rules,
+    margin_for,
+    parts_of,
+    plain,
+    shape,
+)
+from autograder.kit.student.checking.diagnosis.conditions import conditions_of
+from autograder.kit.student.checking.diagnosis.known import error_text, sketch, words_in
+from autograder.kit.student.checking.diagnosis.steps import MOST_VALUES, Tracer, Values
+from autograder.kit.student.checking.errors import Raised
+from autograder.kit.student.checking.judge import is_right
+from autograder.kit.student.checking.observe import Attempt, attempt, fresh, observe
+from autograder.kit.student.checking.own_code import Function, OwnCode
+from autograder.kit.student.checking.wording import brief
+
+if TYPE_CHECKING:
+    from autograder.kit.author.function import Task
+
+Cases = Sequence[tuple[Any, ...]]
+# After its examples the check tries drawn inputs: three for each hidden one, within these bounds.
+FEWEST_DRAWN, MOST_DRAWN = 24, 90
+MOST_WORK, MOST_BYTES = 9000, 40_000  # of them all, unless that leaves fewer than are hidden
+LARGEST_CHECK = 4 * 2**20
+ROUNDING = 1e-13  # a part that is never larger is meant to be 0
+LARGEST_STEP = 4000  # bytes
+
+
+def draw(task: "Task", purpose: str, count: int) -> list[tuple[Any, ...]]:
+    rng = np.random.default_rng(zlib.crc32(f"{task.id}{purpose}".encode()))
+    return [task.inputs(rng) for _ in range(count)]
+
+
+def record(task: "Task", cases: Cases) -> FunctionCheck:
+    """What it takes to tell right from wrong on these inputs."""
+    if not cases:
+        raise BadTask(f"{task.id} needs at least one example and one hidden input.")
+    right = [_right_results(task, case) for case in cases]
+    return FunctionCheck(
+        name=task.name,
+        parameters=list(inspect.signature(task.reference).parameters),
+        forbidden=list(task.forbidden),
+        probe=f"{task.probe.__module__}:{task.probe.__name__}" if task.probe else "",
+        rules=Rules(task.ordered, _margin(right, _call(task, cases[0]))),
+        cases=[tuple(case) for case in cases],
+        right=right,
+    )
+
+
+def _margin(right: list[list[Any]], first: Any) -> float:
+    """Of things that are returned together, one may be tiny beside the others."""
+    results = [accepted[0] for accepted in right]
+    is_record = isinstance(first, tuple) and all(shape(r, 1) == (len(first),) for r in results)
+    parts = [margin_for(list(part)) for part in zip(*results, strict=True)] if is_record else []
+    return min([margin_for(right), *(margin for margin in parts if margin > MARGIN * ROUNDING)])
+
+
+def record_visible(task: "Task") -> FunctionCheck:
+    """With all that a diagnosis goes by."""
+    record(task, task.examples)  # says what is wrong with them, if anything
+    check = record(task, [*task.examples, *_further_cases(task)])
+    check = replace(check, examples=len(task.examples))
+    first = _call(task, check.cases[0])
+    reference = ast.parse(as_answer(task.reference, task.name))
+    read = {node.id for node in ast.walk(reference) if isinstance(node, ast.Name)}
+    return replace(
+        check,
+        earlier={other.name: other.id for other in task.earlier()},
+        mistakes=[_mistake(check, reference, *mistake) for mistake in task.mistakes],
+        parts=len(first) if isinstance(first, tuple) else 0,
+        needed=[position for position, name in enumerate(check.parameters) if name in read],
+        work=[_work(task, case) for case in check.cases],
+        steps=[] if task.probe else _steps(task, check),
+    )
+
+
+def _call(task: "Task", case: Sequence[Any]) -> Any:
+    call = functools.partial(task.probe, task.reference) if task.probe else task.reference
+    with lesson.quietly():
+        return call(*fresh(case))
+
+
+def _right_results(task: "Task", case: tuple[Any, ...]) -> list[Any]:
+    if not isinstance(case, tuple | list):
+        raise BadTask(
+            f"{task.id}: each example, and what `inputs` returns, has to be a tuple of "
+            f"arguments such as `(values,)`, and not a {type(case).__name__}."
+        )
+    try:
+        values.encode(list(case), exact=True)
+    except values.Unsupported as error:
+        raise BadTask(_unsupported(task, "takes", str(error))) from None
+    results = [plain(_call(task, case))]
+    results += plain(task.ties(*fresh(case))) if task.ties else []
+    for part in parts_of(results):
+        if isinstance(part, values.Opaque):
+            raise BadTask(_unsupported(task, "returns", part.type_name))
+    return results
+
+
+def _unsupported(task: "Task", verb: str, type_name: str) -> str:
+    return (
+        f"{task.id}: `{task.name}` {verb} a value of type {type_name}, which cannot be compared. "
+        "Use numbers, text, dates, arrays, pandas tables or containers of them, or a `probe`."
+    )
+
+
+def _further_cases(task: "Task") -> list[tuple[Any, ...]]:
+    """From the hidden test's generator, under another seed. Rare kinds of input come first."""
+    wanted = min(max(3 * task.count, FEWEST_DRAWN), MOST_DRAWN)
+    names = list(inspect.signature(task.reference).parameters)
+    size = len(values.dumps(task.hidden.cases[0]))
+    drawn = draw(task, " visible", 3 * wanted if size < MOST_BYTES else task.count)
+    known = {values.dumps(tuple(case)) for case in [*task.examples, *task.hidden.cases]}
+    met = Counter(condition for case in task.examples for condition in conditions_of(case, names))
+    rare, common = [], []
+    for case in drawn:
+        conditions = list(conditions_of(case, names))
+        if any(met[condition] < 2 for condition in conditions):
+            rare.append(case)
+            met.update(conditions)
+        else:
+            common.append(case)
+    chosen: list[tuple[Any, ...]] = []
+    work = size = 0
+    for case in rare + common:
+        results = _right_results(task, case)
+        if (text := values.dumps(tuple(case))) in known:  # a hidden input is never shown
+            continue
+        known.add(text)
+        work, size = work + _work(task, case), size + len(text) + len(values.dumps(results))
+        is_costly = len(chosen) >= task.count and (work > MOST_WORK or size > MOST_BYTES)
+        if len(chosen) == wanted or is_costly or size > LARGEST_CHECK:
+            break
+        chosen.append(case)
+    return sorted(chosen, key=lambda case: len(brief(case)))
+
+
+def _work(task: "Task", case: Sequence[Any]) -> int:
+    """How many calls the reference makes: a measure of time that no machine changes."""
+    calls = 0
+
+    def count(_frame: Any, event: str, _argument: Any) -> None:
+        nonlocal calls
+        calls += event in ("call", "c_call")
+
+    call = functools.partial(task.probe, task.reference) if task.probe else task.reference
+    arguments, before = fresh(case), sys.getprofile()
+    with lesson.quietly():
+        sys.setprofile(count)
+        try:
+            call(*arguments)
+        finally:
+            sys.setprofile(before)
+    return calls
+
+
+def _mistake(
+    check: FunctionCheck, reference: ast.AST, name: str, hint: str, wrong: Function
+) -> RecordedMistake:
+    attempts = [
+        Attempt(error=Raised(a.error.type, a.error.message[:100])) if a.error else a
+        for a in observe(wrong, check.cases, probe=check.probe).attempts
+    ]
+    # A hint that names the wrong code is for those who wrote it. So is one that goes by an
+    # error which is always the same, since many slips end in such an error.
+    own = words_in(ast.parse(as_answer(wrong, check.name))) - words_in(reference)
+    quoted = re.findall(r"\w+|[^\w\s.]+", " ".join(re.findall("`(.+?)`", hint)))
+    signs = own.intersection(quoted)
+    if signs:
+        signs |= {
+            word for word in quoted if word.isidentifier() and word not in words_in(reference)
+        } - {"np"}
+    elif all(a.error for a in attempts) and len(set(map(error_text, attempts))) == 1:
+        signs = own
+    return RecordedMistake(
+        name=name,
+        hint=hint,
+        attempts=attempts[: check.examples],
+        sketch=sketch(attempts[check.examples :]),
+        signs=sorted(signs),
+    )
+
+
+def define(task: "Task", source: str, home: dict[str, Any] | None = None) -> Function | None:
+    """The task's function from a cell's source, by default among the reference's own names."""
+    file = f"<{task.id} {zlib.crc32(source.encode())}>"
+    linecache.cache[file] = len(source), None, source.splitlines(True), file
+    earlier = {other.name: other.reference for other in task.earlier()}
+    names = dict(home or task.reference.__globals__ | earlier)
+    names.pop(task.name, None)
+    with contextlib.suppress(Exception), lesson.quietly():
+        definitions = ast.FunctionDef, ast.Import, ast.ImportFrom
+        kept: list[ast.stmt] = [
+            node for node in ast.parse(source).body if isinstance(node, definitions)
+        ]
+        exec(compile(ast.Module(kept, []), file, "exec"), names)
+    return names.get(task.name)
+
+
+def _steps(task: "Task", check: FunctionCheck) -> list[Values]:
+    """The values that the scaffold's variables take in the solution, for each example."""
+    solution, stub = lesson.cells.get(task.id, ("", ""))
+    if not (code := OwnCode.of(define(task, solution))):
+        return []
+    assigned = re.findall(r"(?m)^\s*([\w, ]+)(?:\[.*\])? = ", stub) if "..." in stub else []
+    tracer, recorded = Tracer(code, re.findall(r"\w+", " ".join(assigned))), []
+    with code.swapped_in(**tracer.names), lesson.quietly():
+        for case in range(check.examples):
+            tracer.begin({})
+            if not is_right(check, case, attempt(code.function, fresh(check.cases[case]))):
+                return []
+            steps: Values = {}
+            for name, _, _, value in tracer.taken:
+                steps.setdefault(name, []).append(value)
+            recorded.append({name: taken for name, taken in steps.items() if _can_ship(taken)})
+    return recorded
+
+
+def _can_ship(taken: list[Any]) -> bool:
+    with contextlib.suppress(values.Unsupported):
+        return len(taken) <= MOST_VALUES and len(values.dumps(taken)) <= LARGEST_STEP
+    return False
