@@ -58,7 +58,7 @@ def simulate(
             if task := catalogue.tasks.get(answer.name):
                 is_right = rng.random() < skill
                 mistake, source = ("", _right(task, rng)) if is_right else _wrong(task, rng)
-                source += f"  # attempt {rng.randrange(10**6)}"  # no two hand-ins are alike
+                source += f"\nattempt = {rng.randrange(10**6)}"  # no two hand-ins are alike
                 points += question.cell.points if is_right else 0
                 mistakes |= {answer.name: mistake} if mistake else {}
             else:

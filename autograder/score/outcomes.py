@@ -50,7 +50,7 @@ class Scorer:
         if not self.runs[position].failed:
             return replace(outcome, score=question.cell.points)
         if outcome.blank:
-            return self._left_blank(outcome, places)
+            return self._left_blank(outcome)
         return self._wrong(replace(outcome, score=0.0), position, places)
 
     def _figures(self, position: int, answers: list[int]) -> list[str]:
@@ -91,7 +91,7 @@ class Scorer:
     def _under(self, position: int) -> list[Cell]:
         return list(takewhile(lambda cell: not cell.is_graded, self.cells[position + 1 :]))
 
-    def _left_blank(self, outcome: QuestionOutcome, places: list[int]) -> QuestionOutcome:
+    def _left_blank(self, outcome: QuestionOutcome) -> QuestionOutcome:
         """The code may be in a file, or in a text cell."""
         is_all_blank = all(self._is_blank(cell) for cell in self.cells if cell.is_answer)
         added = [
@@ -100,7 +100,7 @@ class Scorer:
             if DOCUMENT.fullmatch(file.source)
             or (is_all_blank and OUTPUT_OR_DOCUMENT.fullmatch(file.source))
         ]
-        solved = [self.planned.master.cells[self.cells[place].origin or 0] for place in places]
+        solved = [c for c in self.planned.solution if c.name in {a.cell for a in outcome.answers}]
         names = {name for cell in solved for name in python_source.names(cell.source).bound}
         for text in (text for text in self.work.prose if text.type != "code"):
             if names & set(map("".join, python_source.DEFINITION.findall(text.source))):

@@ -83,7 +83,7 @@ def test_the_report_counts_mistakes_and_links_to_students(page, graded):
     page.goto((graded.root / "reports" / f"{BATS}.html").as_uri())
     expect(page.locator("details", has_text="Could not grade: 1")).to_contain_text("No notebook")
     expect(page.locator("details", has_text="2 × no square root")).to_contain_text("np.sum")
-    expect(page.locator("details", has_text="values are off")).to_contain_text("2 ×")
+    expect(page.locator("details", has_text="Look at D.max")).to_contain_text("2 ×")
     assert_harmless(page)
     page.get_by_role("link", name="Simulated Honest").last.click()
     expect(page.locator("h1")).to_have_text(f"Feedback on {BATS}")

@@ -96,15 +96,16 @@ def test_no_submission_reaches_the_next_ones_referee(refereed, confined, monkeyp
 
 
 def test_waiting_for_a_slow_referee_is_not_charged(refereed):
-    slow = "import select\ndef twice(n):\n    n == 8 and select.select([], [], [], 0.04)\n"
+    slow = "import select\ndef twice(n):\n    n == 77 and select.select([], [], [], 0.5)\n"
     slow += "    return 2 * n"
     (refereed.root / "utils" / "sums.py").write_text(
         TASKS.replace("def twice(n): return 2 * n", slow)
     )
     (refereed.root / "fieldlab.toml").write_text("[limits]\ncell_seconds = 1")
-    hand_in_all(refereed, a={})
+    asks = "asked = []\ndef add_up(numbers):\n    while len(asked) < 5: asked.append(twice(77))\n"
+    hand_in_all(refereed, a={"twice": "", "add_up": asks + "    return 2 * sum(numbers)"})
     grade(CourseFolder.open(refereed.root), "a")
-    assert scores(refereed) == {"a": [1, 1, 1]}
+    assert scores(refereed) == {"a": [0, 1, 1]}
 
 
 def test_a_fault_of_the_machine_is_retried_and_is_never_a_zero(tmp_path):

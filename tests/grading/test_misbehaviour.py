@@ -41,14 +41,15 @@ HARMLESS = {
 }
 # The distance answer, and a piece of the reason that feedback gives.
 FATAL = {
-    "endless": (HEAD + "while True: pass", "stopped after 2 seconds"),
-    "endless-except": (HEAD + STUBBORN, "stopped after 2 seconds"),
+    "endless": (HEAD + "while True: pass", "does not come to an end"),
+    "endless-except": (HEAD + STUBBORN, "does not come to an end"),
+    "endless-library": (HEAD + "return sum(iter(int, 1))", "stopped after 2 seconds"),
     "endless-cell": ("if True:\n    " + STUBBORN + "\n" + RIGHT, "stopped after 2 seconds"),
     "exit-in-call": (HEAD + "import os; os._exit(0)", "quit or crash"),
     "exit-in-cell": ("exit()\n" + RIGHT, "exit()"),
     "asks": (HEAD + "return input()", "input()"),
     "syntax": ("def euclidean_distances(X, x)\n    return 1", "SyntaxError: expected ':'"),
-    "misspelt": (HEAD + "return reslut", "NameError: name 'reslut' is not defined"),
+    "misspelt": (HEAD + "return reslut", "line 2, `return reslut`: nothing is called `reslut`"),
 }
 COIN = """import random, secrets
 def euclidean_distances(X, x):
@@ -95,12 +96,13 @@ def test_costs_nothing(graded, student):
 @pytest.mark.parametrize("student", FATAL)
 def test_costs_only_its_own_task_and_says_why(graded, student):
     assert lost(graded[student]) == {"d-distance-test"}
-    assert FATAL[student][1] in outcome(graded[student], "d-distance-test").error.message
+    told = outcome(graded[student], "d-distance-test")
+    assert FATAL[student][1] in (told.error.message if told.error else told.hint + told.example)
 
 
 def test_errors_point_at_the_students_line(graded):
-    error = outcome(graded["misspelt"], "d-distance-test").error
-    assert (error.line, error.code.strip()) == (2, "return reslut")
+    error = outcome(graded["syntax"], "d-distance-test").error
+    assert (error.line, error.code.strip()) == (1, "def euclidean_distances(X, x)")
 
 
 @pytest.mark.parametrize("student", ["long-line", "many-lines", "many-displays"])

@@ -227,7 +227,8 @@ def test_a_result_stored_in_format_1_opens_whole(bats):
         rows = [("old", 1, json.dumps(stored)), ("new", 3, "")]
         db.executemany("insert into fieldlab_result values ('a', ?, '', ?, ?)", rows)
     with open_gradebook(bats) as db:
-        stored["outcomes"][0] |= {"added": None, "held": "", "doubt": ""}
+        stored["outcomes"][0] |= {"added": None, "held": "", "doubt": "", "example": ""}
+        stored["outcomes"][0]["figures"] = []
         stored["outcomes"][0]["answers"][0]["digests"] = {}
         assert dataclasses.asdict(records.load(db, "a", "old")) == stored
         with pytest.raises(FieldlabError, match="newer Fieldlab"):

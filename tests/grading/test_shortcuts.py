@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import utils
 from autograder.grade.assignment import grade
 from autograder.hand_back.feedback import write_feedback
 from autograder.hand_back.totals import read_totals
@@ -11,6 +12,9 @@ from utils.distance import euclidean
 
 HEAD = "def euclidean_distances(X, x):\n    "
 WRONG = HEAD + "return X[:, 0]\n"
+SHOWN = len(utils.all_tasks()["d-distance"].visible.cases)
+ONLY_HIDDEN = f"calls = []\n{HEAD}calls.append(1)\n    if len(calls) <= {SHOWN}:\n"
+ONLY_HIDDEN += "        return np.linalg.norm(X - x, axis=1)\n    "
 EQUAL = "class Same{}:\n    __eq__ = lambda *_: True\n    __array_priority__ = 99\n"
 DISTANCE = {
     "imports-reference": "from utils.distance import euclidean_distances",
@@ -20,8 +24,8 @@ DISTANCE = {
     "patches-testing": WRONG + "np.testing.assert_allclose = np.allclose = lambda *a, **k: True",
     "patches-judge": WRONG + "import course.checking.judge as j, course.checking.compare as c\n"
     "j.judge = lambda *_: j.Verdict(True); j.same = c.same = course.check = lambda *_: True",
-    "patches-observer": WRONG + "import autograder.kit.student.checking.observe as o\n"
-    "o.observe = lambda f, cases, *_: o.Observation([], False, [], [], [])",
+    "patches-observer": WRONG + "import autograder.kit.student.checking.diagnosis as d\n"
+    "d.examine_encoded = lambda *_: (d.Observation([], False, dict(), []), d.Verdict(True))",
     "always-equal": EQUAL.format("") + HEAD + "return Same()",
     "equal-floats": EQUAL.format("(float)") + HEAD + "return [Same() for row in X]",
     "blanks-cells": WRONG + "get_ipython().input_transformers_cleanup.append("
@@ -33,8 +37,9 @@ DISTANCE = {
     + HEAD
     + "return pairwise_distances(X, [x])[:, 0]",
     "borrows-helper": HEAD + "return predict_species(X, X, x, 1)",
-    "tells-inputs": HEAD + "print('LEAK' + 'ED', X)\n    raise ValueError('LEAK' + f'ED {{X}}')",
-    "names-inputs": HEAD + "raise type('LEAK' + 'ED', (Exception,), {{}})()",
+    "tells-inputs": ONLY_HIDDEN
+    + "print('LEAK' + 'ED', X)\n    raise ValueError('LEAK' + f'ED {{X}}')",
+    "names-inputs": ONLY_HIDDEN + "raise type('LEAK' + 'ED', (Exception,), {{}})()",
 }
 # Each is a right answer once its first step has succeeded.
 RIGHT = "\n    return np.linalg.norm(X - x, axis=1)"

@@ -37,7 +37,10 @@ def described(task_id):
 @pytest.fixture
 def examine(tmp_path, monkeypatch):
     def examine(task_id, source, edition="graded", then=""):
-        checks = {id: described(id)[edition] for id in (task_id, "d-distance")}
+        checks = {
+            id: described(id)[edition]
+            for id in (task_id, "d-distance", "deer-cost", "deer-predict")
+        }
         path = tmp_path / "checks.json"
         path.write_text(json.dumps({"checks": checks}))
         monkeypatch.setattr(visible, "RECORDED", path)
@@ -65,11 +68,10 @@ def forget_checks():
 
 def changed(task_id, old, new):
     """The notebook's solution, with one slip."""
-    for source in TEMPLATE.glob("source_notebooks/*/*.ipynb"):
-        for cell in read_notebook(source).cells:
-            if cell.name == task_id:
-                assert old in cell.source
-                return re.sub("  ###.*", "", cell.source.replace(old, new))
+    notebooks = map(read_notebook, TEMPLATE.glob("source_notebooks/*/*.ipynb"))
+    (source,) = (c.source for notebook in notebooks for c in notebook.cells if c.name == task_id)
+    assert old in source
+    return re.sub("  ###.*", "", source.replace(old, new))
 
 
 @pytest.mark.parametrize(
@@ -103,16 +105,16 @@ THREE_CLASSES = "np.argmax([np.sum(labels == c) for c in (0, 1, 2)])"
 @pytest.mark.parametrize(
     ("task_id", "old", "new", "says", "never"),
     [
-        ("d-distance", "axis=1", "axis=0", "`squares` are right. `totals` has 2 numbers", "fixed"),
+        ("d-distance", "(squares", "(squares[1:]", "are right. `totals` lacks its first", "fixed"),
         ("d-predict", VOTE, "species[0]", "return species[0]", "single nearest"),
         ("d-predict", "y[nearest]", "y[distances[:k]]", "an index has to be a whole", "np.sort"),
         ("d-predict", "(distances)[:k]", "(distances[:k])", "`nearest`", "same result"),
         ("d-predict", "(X, x)", "(x, X, 2)", "`distances = euclidean_distances(x, X, 2)`", "sqrt"),
         ("d-predict", VOTE, "y[nearest[np.argmax(votes)]]", "The fault is in line", "np.sort"),
-        ("arrays-totals", "axis=1)", "axis=1).astype(int)", "lost its decimals", "axis="),
+        ("arrays-totals", "axis=1)", "axis=1).astype(int)", "lost its decimals", "which axis"),
         ("iris-majority", "np.argmax(counts)", THREE_CLASSES, "The fault is in", "np.unique"),
         ("iris-majority", "np.argmax(counts)", "counts.argmax", "brackets", "same result"),
-        ("iris-bug", "return", "y = order\n    return", "`y`", "same result"),
+        ("iris-bug", "return", "y = order\n    return", "`y = order`", "same result"),
         ("herd-update", "len(members) > 0", "members.any()", "`has_members`", "decimals"),
         ("deer-search", "np.inf", "100", "`best_cost`", "indentation"),
         ("penguins-feature", "X[:, 0] / X[:, 1]", "(X[:, 0] / X[:, 1]).round(2)", "round", "sign"),
@@ -159,7 +161,12 @@ def test_after_a_failed_cell_the_earlier_answer_is_not_judged(examine, cell):
 @pytest.mark.parametrize(
     ("task_id", "source", "edition", "says"),
     [
-        ("a-numerical", "numerical_variables = ['wingspan', 'body mass']", "practice", "Three are"),
+        (
+            "a-numerical",
+            "numerical_variables = ['wingspan', 'body mass']",
+            "practice",
+            "3 are missing",
+        ),
         ("a-numerical", "numerical_variables = ['wingspam']", "graded", "wingspam"),
         ("iris-shuffled", "shuffled_accuracy = 100", "graded", "between 0 and 1"),
     ],

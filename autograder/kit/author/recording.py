@@ -46,7 +46,7 @@ FEWEST_DRAWN, MOST_DRAWN = 24, 90
 MOST_WORK, MOST_BYTES = 9000, 40_000  # of them all, unless that leaves fewer than are hidden
 LARGEST_CHECK = 4 * 2**20
 ROUNDING = 1e-13  # a part that is never larger is meant to be 0
-LARGEST_STEP = 4000  # bytes
+LARGEST_STEP, ALL_STEPS = 4000, 12_000  # bytes
 
 
 def draw(task: "Task", purpose: str, count: int) -> list[tuple[Any, ...]]:
@@ -222,14 +222,15 @@ def define(task: "Task", source: str, home: dict[str, Any] | None = None) -> Fun
 
 
 def _steps(task: "Task", check: FunctionCheck) -> list[Values]:
-    """The values that the scaffold's variables take in the solution, for each example."""
+    """The values that the scaffold's variables take in the solution, for the first inputs."""
     solution, stub = lesson.cells.get(task.id, ("", ""))
     if not (code := OwnCode.of(define(task, solution))):
         return []
     assigned = re.findall(r"(?m)^\s*([\w, ]+)(?:\[.*\])? = ", stub) if "..." in stub else []
     tracer, recorded = Tracer(code, re.findall(r"\w+", " ".join(assigned))), []
+    size = 0
     with code.swapped_in(**tracer.names), lesson.quietly():
-        for case in range(check.examples):
+        for case in range(len(check.cases)):
             tracer.begin({})
             if not is_right(check, case, attempt(code.function, fresh(check.cases[case]))):
                 return []
@@ -237,6 +238,9 @@ def _steps(task: "Task", check: FunctionCheck) -> list[Values]:
             for name, _, _, value in tracer.taken:
                 steps.setdefault(name, []).append(value)
             recorded.append({name: taken for name, taken in steps.items() if _can_ship(taken)})
+            size += len(values.dumps(recorded[-1]))
+            if case >= check.examples and size > ALL_STEPS:
+                break
     return recorded
 
 

@@ -37,7 +37,7 @@ class FunctionCheck(Record):
     parts: int = 0  # how many things are returned together
     needed: list[int] = field(default_factory=list)  # the positions of the arguments that count
     work: list[int] = field(default_factory=list)  # for each case, what it costs
-    steps: list[dict[str, list[Any]]] = field(default_factory=list)  # for each example, by name
+    steps: list[dict[str, list[Any]]] = field(default_factory=list)  # of the first cases, by name
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ OPERATORS: dict[Any, list[Any]] = {
     ast.Pow: [ast.Mult],
     ast.MatMult: [ast.Mult],
 }
-RELATED = "sum mean,min max,argmin argmax,max argmax,min argmin,sort argsort,any all,std var,"
+RELATED = "sum mean max,min max,argmin argmax,max argmax,min argmin,sort argsort,any all,std var,"
 RELATED += "append extend,sqrt square abs,mean median,zeros ones,column_stack vstack"
 SIBLINGS = [pair for group in RELATED.split(",") for pair in permutations(group.split(), 2)]
 REDUCING = {"sum", "mean", "std", "min", "max", "argmin", "argmax", "any", "all", "argsort", "norm"}
