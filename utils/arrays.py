@@ -76,7 +76,12 @@ def table_and_factors(rng: Random) -> Arguments:
 units = Task(
     "arrays-units",
     convert_units,
-    [(TABLE, np.array([0.1, 1000])), (SQUARE, np.array([2.0, 3.0])), (WIDE, np.arange(3.0))],
+    [
+        (TABLE, np.array([0.1, 1000])),
+        (SQUARE, np.array([2.0, 3.0])),
+        (WIDE, np.arange(3.0)),
+        (SQUARE.astype(int), np.array([0.25, 0.5])),  # a copy of this has no room for decimals
+    ],
     table_and_factors,
 )
 

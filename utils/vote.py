@@ -45,6 +45,7 @@ vote = Task(
         (ROW, NAMES, np.array([2.2, 0.0]), 1),
         (ROW, NAMES, np.array([8.0, 0.0]), 3),
         (ROW, NAMES, np.array([5.2, 0.0]), 1),
+        (ROW[:4], np.array(["A", "C", "B", "A"]), np.array([5.0, 0.0]), 3),  # two equally far
     ],
     inputs=election,
     count=12,

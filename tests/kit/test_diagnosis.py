@@ -99,6 +99,11 @@ def test_trying_changes_comes_back_and_leaves_the_function_as_it_was():
     assert function([1]).tolist() == [-98] and "__spend__" not in function.__globals__
 
 
+def test_trying_changes_survives_two_lists_that_hold_each_other():
+    body = "a, b = [], []\nfor n in numbers * 3:\n    for m in numbers:\n        b.append(m)\n"
+    assert not verdict(TOTALS, body + "    a.append(b)\nreturn np.array(a)").passed
+
+
 def capped(n):
     return 1000 if n > 40 else n
 

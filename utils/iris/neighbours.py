@@ -145,6 +145,8 @@ search = Task(
         (np.array([[0.5, 0.6, 0.0, 0.2], [0.4, 0.1, 0.9, 0.3], [0.7, 0.8, 0.2, 0.1]]), 3),
         (np.array([[0.3, 0.1, 0.3, 0.8]]), 2),
         (np.array([[0.2, 0.5, 0.2]]), 2),
+        # On some processors `np.argpartition` happens to sort a short row.
+        (np.array([np.arange(331) * 97 % 331 / 10]), 270),
     ],
     inputs=flowers_with_a_tie,
     count=6,

@@ -40,7 +40,7 @@ def with_replacement(X: Array, k: int, seed: int) -> Array:
 
 @task.mistake(
     "row numbers returned",
-    "That is not a table. If these are the row numbers that you drew, look those rows up in `X`.",
+    "That is not a table with one row per deer. Which rows of `X` did you draw?",
 )
 def numbers(X: Array, k: int, seed: int) -> Array:
     return np.random.default_rng(seed).choice(len(X), k, replace=False)
@@ -66,7 +66,7 @@ def few_tickets(X: Array, k: int, seed: int) -> Array:
 @task.mistake(
     "seed ignored",
     "The same seed should give the same start, so that a run can be repeated. "
-    "Draw with `rng`, and not with `np.random` itself.",
+    "Does `seed` reach the generator that you draw with?",
 )
 def unseeded(X: Array, k: int, seed: int) -> Array:
     return X[np.random.default_rng().choice(len(X), k, replace=False)]

@@ -21,6 +21,7 @@ scaled = Task(
     examples=[
         (np.array([[38.0, 3000], [42, 4000]]), np.array([[44.0, 3250], [40, 5000], [39, 3500]])),
         (np.array([[1.0, 0, 5], [1, 4, 6], [4, 8, 13], [10, 0, 4]]), np.array([[7.0, 1, 7]])),
+        (np.array([[180, 3000], [200, 4000]]), np.array([[195, 3750]])),  # as they are measured
     ],
     inputs=two_tables,
     count=8,

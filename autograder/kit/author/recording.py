@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 Cases = Sequence[tuple[Any, ...]]
 # After its examples the check tries drawn inputs: three for each hidden one, within these bounds.
 FEWEST_DRAWN, MOST_DRAWN = 24, 90
-MOST_WORK, MOST_BYTES = 9000, 40_000  # of them all, unless that leaves fewer than are hidden
+MOST_WORK, MOST_BYTES = 2000, 20_000  # of them all, unless that leaves fewer than are hidden
 LARGEST_CHECK = 4 * 2**20
 ROUNDING = 1e-13  # a part that is never larger is meant to be 0
 LARGEST_STEP, ALL_STEPS = 4000, 12_000  # bytes

@@ -37,12 +37,22 @@ def _is_exploding(value: Any) -> bool:
     """It doubles in each round, or is a list that holds itself, which NumPy never gets through."""
     kind = type(value)
     if kind is list:
-        return len(value) > LARGEST or id(value) in map(id, value[:40] + value[-1:])
+        return len(value) > LARGEST or _is_bottomless(value)
     if kind is int:
         return bool(value.bit_length() > 10_000)
     if kind is np.ndarray:
         return bool(value.size > LARGEST)
     return kind in (str, tuple) and len(value) > LARGEST
+
+
+def _is_bottomless(items: list[Any]) -> bool:
+    """Looks where lists grow: at their ends."""
+    level = [items]
+    for _ in range(12):
+        inner = {id(i): i for each in level for i in each[:2] + each[-2:] if type(i) is list}
+        if not (level := list(inner.values())):
+            return id(items) in map(id, items[:100])
+    return True
 
 
 def rounds_for(check: FunctionCheck) -> int:

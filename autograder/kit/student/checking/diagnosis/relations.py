@@ -42,8 +42,9 @@ def symptom(inquiry: Inquiry) -> Verdict | None:
         return None
     if when := conditions.when(inquiry, inquiry.wrong):
         return found(how, f"When {when}, {subject} {how}.", case)
-    is_always = 2 * len(inquiry.wrong) > len(inquiry.check.cases) and len(samples) == len(cases)
-    sentence = f"{subject} {how}." if is_always else f"for some inputs, {subject} {how}."
+    share = len(samples) / len(inquiry.check.cases)
+    some = "" if share == 1 else f"for {'most' if share > 0.5 else 'some'} inputs, "
+    sentence = f"{some}{subject} {how}."
     return found(how, sentence[0].upper() + sentence[1:], case)
 
 
@@ -89,7 +90,7 @@ def relation(samples: list[Sample], parameters: list[str]) -> str:
     if all(isinstance(s.got, list) and isinstance(s.want, list) for s in samples):
         for words, holds in _LIST_RELATIONS.items():
             if all(holds(s.got, s.want) for s in samples) and (
-                len(samples) > 1 or len(samples[0].want) > 2
+                len(samples) > 1 or len(samples[0].want) > 3
             ):
                 return words
     pairs = [(_numbers(s.got), _numbers(s.want)) for s in samples]

@@ -81,7 +81,9 @@ def first_wrong_step(inquiry: Inquiry) -> Verdict | None:
             for name in fix[:-1]:
                 fewer = [other for other in fix if other != name]
                 fix = fewer if all(is_right_with(case, fewer) for case in cases) else fix
-    right = [name for name in dict.fromkeys(t[0] for t in taken[cases[0]]) if name not in suspects]
+    # One that has only been started, as in `total = 0`, is not yet right.
+    met, ours = Counter(name for name, *_ in taken[cases[0]]), check.steps[cases[0]]
+    right = [n for n in met if n not in suspects and met[n] >= len(ours.get(n, [])) > 0]
     if fix:
         return _blame(inquiry, code, fix[0], wrong, _before(fix[0], right, taken[cases[0]]))
     counts = [Counter(name for name, *_ in taken[case]) for case in cases]
