@@ -58,15 +58,15 @@ IDIOMS = {
 }
 
 
-@pytest.fixture(scope="module")
-def errors(tmp_path_factory):
+@pytest.fixture(scope="module", params=[True, False], ids=["confined", "unconfined"])
+def errors(tmp_path_factory, request):
     root = tmp_path_factory.mktemp("idioms")
     cells = [graded_cell("test", name, f"{code}\npass") for name, code in IDIOMS.items()]
     write_source(root, "a", "nb", [graded_cell("locked", "setup", SETUP), *cells])
     course = CourseFolder.open(root)
     release(course, "a")
     shutil.copytree(course.path("release", "a"), course.path("submitted", "a", "s"))
-    grade(course, "a")
+    grade(course, "a", confined=request.param)
     notebook = json.loads((course.path("autograded", "a", "s") / "nb.ipynb").read_bytes())
     return {
         c["id"]: [o["traceback"] for o in c["outputs"] if "ename" in o] for c in notebook["cells"]

@@ -29,6 +29,9 @@ def require_support() -> None:
         raise OSError(f"Linux {platform.release()} is older than 6.2")
 
 
+O_PATH = 0o10000000  # some of conda-forge's Pythons have no os.O_PATH
+
+
 class FileRules:
     """Two layers, both of which have to allow an access.
 
@@ -61,7 +64,7 @@ class FileRules:
         ruleset = landlock.create_ruleset(self._handled)
         for path, rights in [*rules, (Path(os.devnull), FILE_RIGHTS)]:
             allowed = rights if path.is_dir() else rights & FILE_RIGHTS
-            rule = landlock.PathBeneathAttr(allowed, os.open(path, os.O_PATH))
+            rule = landlock.PathBeneathAttr(allowed, os.open(path, O_PATH))
             landlock.add_rule(ruleset, rule)
             os.close(rule.parent_fd)
         return ruleset

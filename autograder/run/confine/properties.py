@@ -15,6 +15,8 @@ from pathlib import Path
 
 import pyseccomp as seccomp
 
+from autograder.run.confine.files import O_PATH
+
 CALLS = ["chmod", "fchmod", "fchmodat", "utimensat"]
 _NAMES = {seccomp.resolve_syscall(seccomp.Arch.NATIVE, name): name for name in CALLS}
 _REQUEST, _RESPONSE = struct.Struct("=QIIiIQ6Q"), struct.Struct("=QqiI")
@@ -48,7 +50,7 @@ def _carry_out(process: Path, call: str, arguments: list[int], scratch: Path) ->
     name = os.fsdecode(_read(process, name_at, 4096).partition(b"\0")[0]) if name_at else ""
     stays = call == "utimensat" and name and arguments[3] & _AT_SYMLINK_NOFOLLOW
     # From here on only this descriptor is used, so that no link can be swapped in.
-    descriptor = os.open(start / name, os.O_PATH | (os.O_NOFOLLOW if stays else 0))
+    descriptor = os.open(start / name, O_PATH | (os.O_NOFOLLOW if stays else 0))
     try:
         file, facts = Path(f"/proc/self/fd/{descriptor}"), os.fstat(descriptor)
         if not file.readlink().is_relative_to(scratch) or stat.S_ISLNK(facts.st_mode):
