@@ -131,4 +131,5 @@ def _tasks() -> Iterator[tuple[str, Task, dict[str, Any]]]:
                 with contextlib.redirect_stdout(io.StringIO()):
                     exec(cell.source, names)
             if isinstance(task := tasks.get(cell.name), Task):
+                vars(task).pop("visible", None)  # another part may have recorded it without steps
                 yield assignment, task, names
