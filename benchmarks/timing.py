@@ -34,7 +34,6 @@ def timed(*command: object, cwd: Path) -> Timing:
         cwd=cwd,
         env=activated(),
         stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
     )
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):
