@@ -1,7 +1,6 @@
 """What the instructor's solution decides: which last lines are verdicts, and which tests work."""
 
 import math
-import re
 from dataclasses import replace
 
 from autograder.model.cells import Cell
@@ -67,7 +66,7 @@ class Solution:
         if not _is_full(ours, points):
             # Such as `10 * accuracy`: ignoring it would give everybody full marks.
             credit = ours if isinstance(ours, float) and 0 < ours < points else 0
-            asserts = re.search(r"assert|raise|\.grade\(", self._cells[outcome.key].source)
+            asserts = python_source.asserts(self._cells[outcome.key].source)
             is_as_good = isinstance(value, float) and math.isclose(value, credit)
             if credit and not (asserts or is_as_good):
                 return replace(outcome, score=None, held=NO_ASSERTION)

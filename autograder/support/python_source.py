@@ -118,6 +118,18 @@ def syntax_error(source: str) -> SyntaxError | None:
     return None
 
 
+def asserts(source: str) -> bool:
+    """Whether the code can object: by `assert`, `raise`, or a call such as `assert_equal`."""
+    for node in ast.walk(parse(source) or ast.Pass()):
+        match node:
+            case ast.Assert() | ast.Raise():
+                return True
+            case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
+                if re.match("assert|raises$|grade$", name):
+                    return True
+    return False
+
+
 def fixed_message(source: str, line: int) -> str:
     """The text that an `assert`, a `raise` or a `msg=` at this line gives, if it never varies."""
     for node in ast.walk(parse(source) or ast.Pass()):
