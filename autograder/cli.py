@@ -37,6 +37,11 @@ class Destination(StrEnum):
     MOODLE = "moodle"
 
 
+class Division(StrEnum):
+    QUESTION = "question"
+    STUDENT = "student"
+
+
 def _show_version(is_asked: bool) -> None:
     if is_asked:
         typer.echo(f"fieldlab {__version__}")
@@ -106,7 +111,7 @@ def new(name: str) -> None:
 
 @app.command(rich_help_panel=WRITE, context_settings=FOR_JUPYTER)
 def edit(context: typer.Context) -> None:
-    """Open the course folder in JupyterLab, with `course` and `utils` importable."""
+    """Open the course folder in JupyterLab, with Formgrader; `course` and `utils` import."""
     from autograder.jupyter.server import open_jupyterlab
 
     open_jupyterlab(_course().root, "/lab", context.args, as_instructor=True)
@@ -195,22 +200,46 @@ def grade(
     _say([f"Next: `fieldlab mark {name}` for written answers, or `fieldlab report {name}`."])
 
 
-@app.command(rich_help_panel=GRADE, context_settings=FOR_JUPYTER)
-def mark(context: typer.Context, assignment: Assignment) -> None:
-    """Mark the written answers in Formgrader."""
-    from autograder.jupyter.server import open_jupyterlab
+@app.command(rich_help_panel=GRADE)
+def mark(
+    assignment: Assignment,
+    more: Annotated[list[Path] | None, typer.Argument(hidden=True)] = None,
+    share: Annotated[
+        int | None, typer.Option(min=1, max=200, help="Write pages for this many assistants.")
+    ] = None,
+    by: Annotated[
+        Division, typer.Option(case_sensitive=False, help="How --share divides.")
+    ] = Division.QUESTION,
+    files: Annotated[
+        list[Path] | None,
+        typer.Option("--import", help="Take in assistants' files, or a folder of them."),
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option(help="Kept with your marks; your login by default.")
+    ] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535)] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+) -> None:
+    """Mark written answers and settle what is held, alone or with assistants."""
+    from autograder.grade.assignment import regrade_after_upgrade
+    from autograder.mark import queues, server
+    from autograder.mark import share as sharing
 
+    if more and not files:  # a shell turns `--import *.json` into one option and further arguments
+        raise FieldlabError(f"To take in {more[0]}, write --import before it.")
     course = _course()
-    students = _totals(course, assignment)
-    notebooks = {m.outcome.notebook for total in students.totals for m in total.marks}
-    if not notebooks:
-        raise FieldlabError(
-            f"Nothing to mark yet: run `fieldlab grade {quoted(students.assignment)}`."
-        )
-    _say(students.summary())
-    parts = [students.assignment, *(notebooks if len(notebooks) == 1 else [])]
-    page = "/formgrader/gradebook/" + "/".join(map(quote, parts))
-    open_jupyterlab(course.root, page, context.args, as_instructor=True)
+    assignment = course.assignment(assignment)
+    _say(regrade_after_upgrade(course, assignment))
+    if files:
+        _say(sharing.import_marks(course, assignment, [*files, *(more or [])]))
+    desk = queues.Desk(course, assignment)
+    if not any(total.marks for total in desk.students.totals):
+        raise FieldlabError(f"Nothing to mark yet: run `fieldlab grade {quoted(assignment)}`.")
+    _say(desk.students.summary())
+    if share:
+        _say(sharing.share(desk, share, by.value))
+    elif not files:
+        _say(server.serve(desk, name, port, browser))
 
 
 @app.command(rich_help_panel=GRADE)

@@ -13,11 +13,12 @@ from autograder.demo.cycle import simulate_marking
 from autograder.demo.downloads import write_canvas_gradebook, write_canvas_zip
 from autograder.demo.students import simulate
 from autograder.model.folder import CourseFolder
+from benchmarks import marking
 from benchmarks.timing import header, new_course, row, timed
 from tests.support.browser import chromium, server
 from tests.support.courses import BATS, PLAIN_CONFIG, activated, copy_course
 
-SIZES = (20, 200, 2000)
+SIZES = (20, 150, 2000)
 CANVAS_PATTERN = (
     "c.FileNameCollectorPlugin.named_regexp = "
     r"r'.*?_(LATE_)?(?P<student_id>\d+)_\d+_(?P<file_id>[^/]*)$'"
@@ -80,11 +81,8 @@ def _with_a_class(folder: Path, size: int) -> Iterator[tuple[str, object]]:
     yield "`grade`", (grading := fieldlab("grade"))
     yield "its own process's peak memory", f"{grading.megabytes:.0f} MB"
     yield "`grade`, nothing changed", fieldlab("grade")
-    with _serving(["mark", BATS], folder) as (seconds, url), chromium() as page:
-        yield "`mark`", seconds
-        yield "Formgrader's list, in the browser", _load(page, url(""), "a.name-hidden")
-        address = page.locator("a.name-hidden").first.evaluate("a => a.href")
-        yield "Formgrader's page for one student", _load(page, address, "#c-why")
+    yield "`mark --share 3`", fieldlab("mark", "--share", "3")
+    yield from marking.rows(folder, size)
     simulate_marking(course)
     yield "`feedback --zip`", fieldlab("feedback", "--zip")
     yield "`report`", fieldlab("report")

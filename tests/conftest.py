@@ -4,6 +4,7 @@ from autograder.authoring import scaffold
 from autograder.authoring.release import release
 from autograder.model.folder import CourseFolder
 from tests.support.courses import BATS, copy_course
+from tests.support.marking import graded_class
 
 
 @pytest.fixture(scope="session")
@@ -20,3 +21,14 @@ def released(tmp_path_factory):
 @pytest.fixture
 def bats(released, tmp_path):
     return copy_course(released, tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def _small_class(tmp_path_factory):
+    return graded_class(tmp_path_factory.mktemp("class"))
+
+
+@pytest.fixture
+def to_mark(_small_class, tmp_path):
+    """Four students, graded, with one written answer each."""
+    return copy_course(_small_class, tmp_path / "course")

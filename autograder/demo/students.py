@@ -20,6 +20,14 @@ OWN_CELLS = {
     "values = np.arange({n}) ** 2\nprint(values, values.mean())": 0.4,
     "import matplotlib.pyplot as plt\nplt.plot(np.arange({n}) ** 2);": 0.1,
 }
+FILLERS = [
+    "I tried {n} settings of the slider.",
+    "The score was about $0.{n}$ for me.",
+    "More data might help, perhaps {n} times as much.",
+    "One point has a share of $\\frac{{1}}{{{n}}}$.",
+    "It is **not** a matter of {n}% either way.",
+    "The plot shows it for $k={n}$.",
+]
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,8 @@ def simulate(
     catalogue = read_catalogue(
         course.root, {path.stem: released}, course.path("source", assignment)
     )
+    written_in = course.path("source", assignment) / path.name
+    models = {cell.name: cell.source for cell in read_notebook(written_in).cells}
     rng = random.Random(seed)
     students = []
     for number in range(1, count + 1):
@@ -63,7 +73,9 @@ def simulate(
                 mistakes |= {answer.name: mistake} if mistake else {}
             else:
                 written += 1
-                source = f"A simulated answer, number {number}, with a formula: $\\sqrt{{k}} > 1$."
+                source = _prose(
+                    models[answer.name], skill, random.Random(f"{seed} {number} {written}")
+                )
             notebook["cells"][answer.origin]["source"] = source
         _add_own_cells(notebook, rng)
         files = {path.name: json.dumps(notebook, indent=1).encode()}
@@ -96,6 +108,17 @@ def _wrong(task: Description, rng: random.Random) -> tuple[str, str]:
     known = [*task.mistakes, *task.slips]
     (mistake,) = rng.choices(known, [1 / rank for rank in range(1, len(known) + 1)])
     return mistake.name, mistake.source
+
+
+def _prose(model: str, skill: float, rng: random.Random) -> str:
+    """Some sentences of the model answer, with words missing, among some of no worth."""
+    if rng.random() < 0.04:
+        return "I do not know. (Simulated.)"
+    sentences = re.split(r"(?<=\.) ", model.partition("\n")[0].rpartition("** ")[2])
+    kept = [sentence for sentence in sentences if rng.random() < skill]
+    kept.insert(rng.randint(0, len(kept)), rng.choice(FILLERS).format(n=rng.randint(2, 99)))
+    words = [word for word in " ".join(kept).split() if rng.random() < 0.96 or "$" in word]
+    return " ".join([*words, "(Simulated.)"])
 
 
 def _add_own_cells(notebook: dict[str, Any], rng: random.Random) -> None:

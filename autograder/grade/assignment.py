@@ -17,7 +17,7 @@ from autograder.gradebook.writer import Writer
 from autograder.model.folder import CourseFolder
 from autograder.model.plans import Job, JobResult, Plan
 from autograder.model.receipts import Receipt
-from autograder.model.results import MISSING_PACKAGE, SubmissionResult
+from autograder.model.results import MISSING_PACKAGE, QuestionOutcome, SubmissionResult
 from autograder.run.launch import why_not_confined
 from autograder.support.files import remove
 from autograder.support.terminal import quoted, track
@@ -70,7 +70,7 @@ class _Grading:
         self._course, self._db, self._assignment = course, db, assignment
         self._plan = released_plan(course, db, assignment)
         self._current = CurrentResults(course, db, assignment, self._plan)
-        self._writer = Writer(db, assignment)
+        self._writer = Writer(db, assignment, self._plan.questions)
         self.summary = GradingSummary()
 
     def outdated(self, students: list[str]) -> list[str]:
@@ -125,10 +125,10 @@ class _Grading:
         for student in current.students:
             if not (result := current.result(student)) or result.failure:
                 continue
-            scores: dict[tuple[str, str], float | None] = {}
+            scores: list[tuple[QuestionOutcome, float | None]] = []
             for outcome in result.outcomes:
                 if outcome.doubt:
-                    scores[outcome.key] = None if current.is_in_doubt(outcome) else 0
+                    scores.append((outcome, None if current.is_in_doubt(outcome) else 0))
                 if current.is_in_doubt(outcome):
                     summary.doubts[outcome.cell] = outcome.doubt
                 if outcome.held and student not in summary.held.setdefault(outcome.held, [])[-1:]:

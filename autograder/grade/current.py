@@ -7,13 +7,23 @@ from sqlalchemy.orm import Session
 from autograder import __version__
 from autograder.gradebook import records
 from autograder.model.folder import CourseFolder
-from autograder.model.plans import Plan, QuestionKey
+from autograder.model.marks import WHOLE_WORK
+from autograder.model.plans import Plan
+from autograder.model.questions import QuestionKey
 from autograder.model.receipts import Receipt, read_receipts
 from autograder.model.results import QuestionOutcome, SubmissionResult
 from autograder.support import fingerprints
 
 ENGINE = f"{__version__}:"  # the start of a fingerprint
 TRY_AGAIN = f"{ENGINE}try again"
+
+
+def work_version(course: CourseFolder, assignment: str, student: str, receipt: Receipt) -> str:
+    """Of a submission as a whole, whatever the tests are."""
+    files = fingerprints.of_folder(
+        course.path("submitted", assignment, student), course.layout.ignore
+    )
+    return WHOLE_WORK + fingerprints.of_values(files, receipt.digests[-1:])[:16]
 
 
 class CurrentResults:

@@ -1,4 +1,4 @@
-"""nbgrader's gradebook, with two tables of ours beside its own."""
+"""nbgrader's gradebook, with tables of ours beside its own."""
 
 import contextlib
 import re
@@ -9,7 +9,18 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from nbgrader import dbutil
 from nbgrader.api import Gradebook
-from sqlalchemy import Column, Integer, MetaData, String, Table, Text, create_engine, inspect
+from sqlalchemy import (
+    Column,
+    Float,
+    Index,
+    Integer,
+    MetaData,
+    String,
+    Table,
+    Text,
+    create_engine,
+    inspect,
+)
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
@@ -17,6 +28,8 @@ from autograder.errors import FieldlabError
 from autograder.model.folder import CourseFolder
 
 FORMAT = 2  # of a result; format 1 lacks some fields, and is read as it is
+MARK_FORMAT = 1  # of a mark and of a rubric
+MOST_NAMED = 500  # students in one query; for more, the whole class is read
 ADVICE = {
     "no such|does not exist": "If it is an old one, copy it and run `nbgrader db upgrade`.",
     "full|I/O error": "The disk may be full. Free some room, and run the command again.",
@@ -42,6 +55,30 @@ RESULTS = Table(
     Column("fingerprint", String(64), nullable=False),  # of the submission and the tests
     Column("format", Integer, nullable=False),
     Column("result", Text, nullable=False),
+)
+RUBRICS = Table(
+    "fieldlab_rubric",
+    _tables,
+    Column("assignment", String(128), primary_key=True),
+    Column("notebook", String(128), primary_key=True),
+    Column("cell", String(128), primary_key=True),
+    Column("format", Integer, nullable=False),
+    Column("rubric", Text, nullable=False),
+)
+# Every mark that was ever given. None is deleted.
+MARKS = Table(
+    "fieldlab_mark",
+    _tables,
+    Column("serial", Integer, primary_key=True),
+    Column("assignment", String(128), nullable=False),
+    Column("student", String(128), nullable=False),
+    Column("notebook", String(128), nullable=False),
+    Column("cell", String(128), nullable=False),
+    Column("state", String(16), nullable=False),
+    Column("score", Float(53)),
+    Column("format", Integer, nullable=False),
+    Column("mark", Text, nullable=False),
+    Index("fieldlab_mark_by_student", "assignment", "student"),
 )
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from autograder.gradebook.structure import find_assignment
-from autograder.gradebook.writer import GRADE, NOTEBOOK, SUBMISSION
+from autograder.gradebook.tables import GRADE, NOTEBOOK, SUBMISSION
 from autograder.model.folder import SILENT, CourseFolder
 from autograder.model.receipts import Receipt, entry_for
 from autograder.model.timestamps import UnreadableTime, read_timestamp
@@ -31,13 +31,13 @@ class Deadlines:
     def extension(self, student: str) -> timedelta | None:
         return self._submissions[student].extension if student in self._submissions else None
 
-    def seconds_late(self, student: str, receipt: Receipt) -> float:
-        """0 unless nbgrader's policy applies. Raises UnreadableTime."""
+    def seconds_late(self, student: str, receipt: Receipt, decided: float | None = None) -> float:
+        """0 unless nbgrader's policy applies. `decided` is in days. Raises UnreadableTime."""
         if not self._plugin:
             return 0
         settings = self._course.settings
         days = entry_for(student, receipt, settings.days_late.get(self._assignment, {}))
-        if days is not None:
+        if (days := decided if days is None else days) is not None:
             return timedelta(days).total_seconds()
         due = entry_for(student, receipt, settings.extensions.get(self._assignment, {}))
         due = due or self._due + (self.extension(student) or timedelta())

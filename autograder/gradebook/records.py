@@ -1,12 +1,14 @@
 """Results in and out of their table."""
 
 import json
+from collections.abc import Collection
+from typing import Any
 
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
 from autograder.errors import FieldlabError
-from autograder.gradebook import FORMAT, RESULTS
+from autograder.gradebook import FORMAT, MOST_NAMED, RESULTS
 from autograder.kit.student.checking.records import parse
 from autograder.model.results import SubmissionResult
 
@@ -18,8 +20,19 @@ def stored_fingerprints(db: Session, assignment: str) -> dict[str, str]:
 
 def load(db: Session, assignment: str, student: str) -> SubmissionResult | None:
     row = db.execute(select(RESULTS).filter_by(assignment=assignment, student=student)).first()
-    if row is None:
-        return None
+    return None if row is None else _parsed(row)
+
+
+def load_many(
+    db: Session, assignment: str, students: Collection[str]
+) -> dict[str, SubmissionResult]:
+    query, wanted = select(RESULTS).filter_by(assignment=assignment), set(students)
+    if len(wanted) <= MOST_NAMED:
+        query = query.where(RESULTS.c.student.in_(wanted))
+    return {row.student: _parsed(row) for row in db.execute(query) if row.student in wanted}
+
+
+def _parsed(row: Any) -> SubmissionResult:
     if row.format > FORMAT:
         raise FieldlabError("A newer Fieldlab wrote this gradebook: upgrade to read it.")
     return parse(SubmissionResult, json.loads(row.result))

@@ -1,4 +1,4 @@
-"""Writes one submission's scores, in one transaction. Manual marks and comments are not touched."""
+"""Writes one submission's scores, in one transaction. A person's marks stay, or are held."""
 
 import re
 from dataclasses import replace
@@ -9,28 +9,27 @@ from sqlalchemy import Table, bindparam, delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from autograder.gradebook import records
+from autograder.gradebook.marks import MarkBook, has_marks
 from autograder.gradebook.structure import find_assignment
-from autograder.model.results import Answer, QuestionOutcome, SubmissionResult
+from autograder.gradebook.tables import COMMENT, GRADE, NOTEBOOK, STUDENT, SUBMISSION
+from autograder.model.marks import WHOLE_WORK
+from autograder.model.questions import Question, QuestionKey
+from autograder.model.results import QuestionOutcome, SubmissionResult
 
-# Plain tables: nbgrader's objects would load a dozen subqueries for every row.
-STUDENT: Table = api.Student.__table__
-SUBMISSION: Table = api.SubmittedAssignment.__table__
-NOTEBOOK: Table = api.SubmittedNotebook.__table__
-GRADE: Table = api.Grade.__table__
-COMMENT: Table = api.Comment.__table__
-
-Key = tuple[str, str]  # notebook, cell
-Rows = dict[Key, Any]
+Rows = dict[QuestionKey, Any]
 
 
 class Writer:
-    def __init__(self, db: Session, assignment: str) -> None:
-        self._db, self._name = db, assignment
+    def __init__(
+        self, db: Session, assignment: str, questions: dict[QuestionKey, Question]
+    ) -> None:
+        self._db, self._name, self._questions = db, assignment, questions
+        self._has_marks = has_marks(db, assignment)
         stored = find_assignment(db, assignment)
         assert stored
         self._id = stored.id
         self._notebooks = {notebook.name: notebook.id for notebook in stored.notebooks}
-        self._cells: dict[Table, dict[str, Key]] = {GRADE: {}, COMMENT: {}}
+        self._cells: dict[Table, dict[str, QuestionKey]] = {GRADE: {}, COMMENT: {}}
         for notebook in stored.notebooks:
             for table, cells in [(GRADE, notebook.grade_cells), (COMMENT, notebook.solution_cells)]:
                 keys = {c.id: (notebook.name, c.name) for c in [*cells, *notebook.task_cells]}
@@ -46,7 +45,19 @@ class Writer:
         submission, notebooks = self._submission(student)
         grades, comments = (self._rows(table, notebooks) for table in (GRADE, COMMENT))
         before = {outcome.key: outcome for outcome in earlier.outcomes}
-        after = {o.key: _compared(o, before.get(o.key), grades[o.key]) for o in result.outcomes}
+        book = self._book(student) if self._has_marks else None
+        after = {}
+        for outcome in result.outcomes:
+            key, row = outcome.key, grades[outcome.key]
+            mark = book.current(student, key) if book else None
+            said = [
+                comments[key[0], cell].manual_comment for cell in self._questions[key].commented
+            ]
+            if row.manual_score is not None or any(said) or (mark and mark.comment):
+                by_hand = earlier.failure and mark and mark.version.startswith(WHOLE_WORK)
+                is_stale = by_hand or _is_stale(outcome, before.get(key), row)
+                outcome = replace(outcome, answered_again=bool(is_stale))
+            after[key] = outcome
         self._update(GRADE, {row.id: _score(row, after.get(key)) for key, row in grades.items()})
         unanswered = [o for o in after.values() if o.blank and not o.added]
         blank = {(o.notebook, answer.cell) for o in unanswered for answer in o.answers}
@@ -57,18 +68,30 @@ class Writer:
         # After a failure, the earlier answers still say what the manual marks were given for.
         kept = earlier.outcomes if result.failure else list(after.values())
         records.save(db, self._name, student, fingerprint, replace(result, outcomes=kept))
+        total_before = _total(before, grades)
+        if book and after:
+            self._book(student).give_credit(student, after.values())
+            grades = self._rows(GRADE, notebooks)
         db.commit()
         if earlier.failure or not (before and after):
             return None
-        return _total(before, grades), _total(after, grades)
+        return total_before, _total(after, grades)
 
-    def set_scores(self, student: str, scores: dict[Key, float | None]) -> None:
+    def make_room(self, student: str) -> None:
+        """For marks by hand, where the work could not be graded. Does not commit."""
+        for table in (GRADE, COMMENT):
+            self._rows(table, self._submission(student)[1])
+
+    def set_scores(self, student: str, scores: list[tuple[QuestionOutcome, float | None]]) -> None:
         """Automatic ones, for work that has been written. Does not commit."""
         if scores:
             rows = self._rows(GRADE, self._submission(student)[1])
             self._update(
-                GRADE, {rows[k].id: _scored(rows[k], score) for k, score in scores.items()}
+                GRADE, {rows[o.key].id: _scored(rows[o.key], score, o) for o, score in scores}
             )
+
+    def _book(self, student: str) -> MarkBook:
+        return MarkBook(self._db, self._name, self._questions, [student])
 
     def _add_student(self, student: str, name: str) -> None:
         if not self._db.scalar(select(STUDENT.c.id).filter_by(id=student)):
@@ -125,34 +148,32 @@ class Writer:
         self._db.execute(delete(SUBMISSION).filter_by(id=submission))
 
 
-def _compared(
-    outcome: QuestionOutcome, earlier: QuestionOutcome | None, row: Any
-) -> QuestionOutcome:
-    """Notes a mark that was given by hand to another answer than this one."""
-    if row.manual_score is None or earlier is None:
-        return outcome
-    unresolved = earlier.answered_again and row.needs_manual_grade
-    old, new = ({answer.cell: _essence(answer) for answer in o.answers} for o in (earlier, outcome))
+def _is_stale(outcome: QuestionOutcome, earlier: QuestionOutcome | None, row: Any) -> bool:
+    """Whether a mark or comment was given to another answer, or to a test that now gives more."""
+    if earlier is None:
+        return False
+    old, new = ({answer.cell: answer.essence for answer in o.answers} for o in (earlier, outcome))
     changed = any(old[cell] != new[cell] for cell in old.keys() & new.keys())
     if earlier.added is not None:
-        changed |= list(map(_essence, earlier.added)) != list(map(_essence, outcome.added or []))
-    return replace(outcome, answered_again=unresolved or changed or earlier.blank != outcome.blank)
-
-
-def _essence(answer: Answer) -> tuple[list[str], list[str]]:
-    words = [] if answer.type == "file" else answer.source.split()  # uploads rename files
-    return words, sorted(answer.digests.values())
+        changed |= [a.essence for a in earlier.added] != [a.essence for a in outcome.added or []]
+    overtaken = row.manual_score is not None and (earlier.score or 0) <= row.manual_score < (
+        outcome.score or 0
+    )
+    unresolved = earlier.answered_again and row.needs_manual_grade
+    return unresolved or changed or overtaken or earlier.blank != outcome.blank
 
 
 def _score(row: Any, outcome: QuestionOutcome | None) -> dict[str, Any]:
-    score = outcome.score if outcome and not outcome.doubt else None
-    return _scored(row, score, bool(outcome and outcome.answered_again))
+    values = _scored(row, outcome.score if outcome and not outcome.doubt else None, outcome)
+    return values | {"needs_manual_grade": True} if outcome and outcome.answered_again else values
 
 
-def _scored(row: Any, score: float | None, look_again: bool = False) -> dict[str, Any]:
-    if row.manual_score is None:
-        return {"auto_score": score, "needs_manual_grade": score is None}
-    return {"auto_score": score, "needs_manual_grade": row.needs_manual_grade or look_again}
+def _scored(row: Any, score: float | None, outcome: QuestionOutcome | None) -> dict[str, Any]:
+    is_ours = row.manual_score is None and not (outcome and outcome.answered_again)
+    return {
+        "auto_score": score,
+        "needs_manual_grade": score is None if is_ours else row.needs_manual_grade,
+    }
 
 
 def _has_manual_work(grades: Rows, comments: Rows) -> bool:
@@ -160,6 +181,6 @@ def _has_manual_work(grades: Rows, comments: Rows) -> bool:
     return marked or any(row.manual_comment for row in comments.values())
 
 
-def _total(outcomes: dict[Key, QuestionOutcome], grades: Rows) -> float:
+def _total(outcomes: dict[QuestionKey, QuestionOutcome], grades: Rows) -> float:
     manual = {key: row.manual_score for key, row in grades.items() if row.manual_score is not None}
     return sum(manual.get(key, outcome.score or 0) for key, outcome in outcomes.items())

@@ -5,7 +5,7 @@ import secrets
 import zipfile
 from pathlib import Path
 
-from autograder.hand_back.pages import write_page
+from autograder.hand_back.pages import prompt, write_page
 from autograder.hand_back.totals import ClassTotals
 from autograder.model.folder import CourseFolder
 from autograder.model.receipts import Receipt
@@ -23,7 +23,8 @@ def write_feedback(course: CourseFolder, students: ClassTotals) -> dict[str, Pat
         s.student: course.path("submitted", assignment, s.student) for s in students.totals
     }
     uses_exchange = any((folder / SECRET).exists() for folder in submitted.values())
-    pages = {}
+    plan, pages = students.plan, {}
+    prompts = {key: prompt(question, plan.files) for key, question in plan.questions.items()}
     for total in track(students.totals, len(students.totals), "Writing feedback"):
         folder, work = (
             course.path("feedback", assignment, total.student),
@@ -45,6 +46,7 @@ def write_feedback(course: CourseFolder, students: ClassTotals) -> dict[str, Pat
             assignment=assignment,
             total=total,
             pictures=pictures,
+            prompts=prompts,
         )
         if uses_exchange:
             _add_exchange_files(work, folder)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autograder.errors import FieldlabError
 from autograder.model.receipts import Receipt, entry_for
-from autograder.model.settings import FILE, LatePolicy, Settings, as_key
+from autograder.model.settings import FILE, LatePolicy, Settings
 from autograder.model.timestamps import UnreadableTime, read_timestamp
 from autograder.support.terminal import plural
 
@@ -29,12 +29,16 @@ def assess(
     receipt: Receipt | None,
     extra: timedelta | None = None,
     zone: tzinfo | None = None,
+    decided: float | None = None,
 ) -> Lateness:
-    """`extra` is an extension in nbgrader's gradebook, and `zone` that of its exchange."""
+    """`extra` is an extension in nbgrader's gradebook, and `zone` that of its exchange.
+
+    `decided` are the days that were entered in the marking queue.
+    """
     receipt = receipt or Receipt()
     late = settings.late
     days = entry_for(student, receipt, settings.days_late.get(assignment, {}))
-    if days is not None:
+    if (days := decided if days is None else days) is not None:
         return _penalty(late, math.ceil(days) * MINUTES_A_DAY) if days else Lateness()
     extension = entry_for(student, receipt, settings.extensions.get(assignment, {}))
     if extra and not extension and assignment in settings.due:
@@ -45,7 +49,7 @@ def assess(
             read_timestamp(folder, zone or settings.timezone) or _time_in(receipt, settings)
         )
     except UnreadableTime as error:
-        return Lateness() if late.policy == "none" else unknown_time(assignment, student, error)
+        return Lateness() if late.policy == "none" else unknown_time(error)
     if due and handed_in:
         minutes = _minutes_late(handed_in, due)
         if 0 < minutes <= late.grace_minutes:
@@ -55,30 +59,23 @@ def assess(
     # Work cannot have been handed in after it was collected.
     collected = receipt.collected_at and datetime.fromisoformat(receipt.collected_at)
     in_time = due and collected and _minutes_late(collected, due) <= late.grace_minutes
-    settle = _how_to_settle(assignment, student)
     if receipt.marked_late and not (extension and in_time):
         marked = "Canvas marked this as late, without saying by how much"
         if late.policy == "none":
             return Lateness(0, f"{marked}; there is no penalty.")
         if late.policy == "zero" and not (extension or late.grace_minutes):
             return Lateness(1, f"{marked}; late work scores zero.")
-        return Lateness(0, f"{marked}. {settle}", undecided=True)
+        return Lateness(0, f"{marked}.", undecided=True)
     if not due or in_time or receipt.lms == "canvas" or late.policy == "none":
         return Lateness()
+    note = "It is not known when this was handed in."
     if receipt.lms == "moodle":
-        settle += " Collecting with --worksheet, downloaded in English, supplies the times."
-    return Lateness(0, f"It is not known when this was handed in. {settle}", undecided=True)
+        note += " Collecting with --worksheet, downloaded in English, supplies the times."
+    return Lateness(0, note, undecided=True)
 
 
-def unknown_time(assignment: str, student: str, error: UnreadableTime) -> Lateness:
-    return Lateness(0, f"{error} {_how_to_settle(assignment, student)}", undecided=True)
-
-
-def _how_to_settle(assignment: str, student: str) -> str:
-    return (
-        f"To settle it, add {as_key(student)} = the number of days late (0 for on time) "
-        f"under [days_late.{as_key(assignment)}] in {FILE}."
-    )
+def unknown_time(error: UnreadableTime) -> Lateness:
+    return Lateness(0, str(error), undecided=True)
 
 
 def _time_in(receipt: Receipt, settings: Settings) -> datetime | None:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
+from autograder.hand_back.alike import alike_pairs
 from autograder.hand_back.pages import write_page
 from autograder.hand_back.totals import ClassTotals
 from autograder.model.folder import CourseFolder
-from autograder.model.results import QuestionOutcome, QuestionScore, Status, StudentTotal
+from autograder.model.results import PICTURES, QuestionScore, Status, StudentTotal
 
 STRUGGLING = 0.4  # below this share of the marked points
 
@@ -52,6 +53,8 @@ def write_report(course: CourseFolder, students: ClassTotals, pages: dict[str, P
         histogram=[tenths[tenth] for tenth in range(10)],
         questions=[_success(marks) for marks in zip(*(s.marks for s in scored), strict=True)],
         known=[group for group in groups if group.example.outcome.mistake],
+        alike=alike_pairs(students.plan, scored),
+        pictures=lambda student: course.path("autograded", students.assignment, student) / PICTURES,
         unknown=[group for group in groups if not group.example.outcome.mistake],
     )
     return path
@@ -63,13 +66,9 @@ def group_wrong_answers(totals: list[StudentTotal]) -> list[Group]:
     for total in totals:
         for mark in total.marks:
             is_wrong = mark.score is not None and not mark.is_full
-            if is_wrong and (kind := _kind(mark.outcome)):
+            if is_wrong and (kind := mark.outcome.kind):
                 groups.setdefault((mark.title, kind), Group(mark)).students.append(total)
     return sorted(groups.values(), key=lambda group: -len(group.students))
-
-
-def _kind(outcome: QuestionOutcome) -> str:
-    return outcome.mistake or outcome.behaviour or outcome.example
 
 
 def _success(marks: tuple[QuestionScore, ...]) -> Success:
@@ -89,10 +88,12 @@ def _attention(totals: list[StudentTotal]) -> dict[str, list[tuple[StudentTotal,
         if total.status != Status.GRADED:
             found[total.status.capitalize()].append((total, total.reason))
         marked = [mark for mark in total.marks if mark.score is not None]
-        earned, possible = sum(m.score or 0 for m in marked), sum(m.points for m in marked)
-        if earned < STRUGGLING * possible:
+        possible = sum(mark.points for mark in marked)
+        if total.score is not None and total.score < STRUGGLING * possible:
             blank = sum(mark.outcome.blank for mark in marked)
-            why = f"{earned:g} of the {possible:g} points marked so far; {blank} left blank."
+            late = f", after a penalty of {total.penalty:g}" if total.penalty else ""
+            why = f"{total.score:g} of the {possible:g} points marked so far{late}; "
+            why += f"{blank} left blank."
             found[f"Under {STRUGGLING:.0%}"].append((total, why))
         if total.lateness:
             found["Late"].append((total, total.lateness))

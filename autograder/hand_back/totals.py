@@ -2,33 +2,35 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-from nbgrader import api
-from sqlalchemy import Table, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from autograder.grade.current import CurrentResults
+from autograder.grade.current import CurrentResults, work_version
 from autograder.grade.prepare import released_plan
 from autograder.gradebook import open_gradebook
 from autograder.gradebook.deadlines import Deadlines
-from autograder.gradebook.writer import COMMENT, GRADE, NOTEBOOK, STUDENT, SUBMISSION, Key
+from autograder.gradebook.marks import EVERYBODY, MarkBook
+from autograder.gradebook.tables import STUDENT
 from autograder.hand_back.lateness import Lateness, assess, unknown_time
 from autograder.model.folder import CourseFolder
-from autograder.model.questions import Question
+from autograder.model.marks import DAYS_LATE
+from autograder.model.plans import Plan
+from autograder.model.questions import QuestionKey
 from autograder.model.receipts import Receipt, read_receipts, unknown_students
 from autograder.model.results import (
     QuestionOutcome,
     QuestionScore,
     Status,
     StudentTotal,
-    SubmissionResult,
 )
-from autograder.model.settings import as_key
 from autograder.model.timestamps import UnreadableTime
 from autograder.support.terminal import listing, quoted
 
 NOBODY_PASSES = "Nobody passes this test, nor does the solution"
+CHANGED = "The answer or its automatic score has changed since it was marked"
+TOO_HIGH = "The mark is above the question's points"
+CONTESTED = "Another mark has come in for it"
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class ClassTotals:
     assignment: str
     totals: list[StudentTotal]
     receipts: dict[str, Receipt]
+    plan: Plan
+    book: MarkBook  # to read from
     notes: list[str] = field(default_factory=list)
 
     def summary(self) -> list[str]:
@@ -61,11 +65,13 @@ def read_totals(course: CourseFolder, assignment: str, only: str = "*") -> Class
         notes.append(f"Named in fieldlab.toml, but no work found: {listing(unknown)}.")
     if reader.undecided:
         notes.append(
-            f"Held back until you say how late: {listing(reader.undecided)}. Add the days under "
-            f"[days_late.{as_key(assignment)}] in fieldlab.toml, as in "
-            f"{as_key(reader.undecided[0])} = 1."
+            f"Held back until you say how late: {listing(reader.undecided)}. "
+            f"`fieldlab mark {quoted(assignment)}` asks for the days."
         )
-    return ClassTotals(assignment, sorted(totals, key=lambda t: t.student), receipts, notes=notes)
+    totals.sort(key=lambda total: total.student)
+    return ClassTotals(
+        assignment, totals, receipts, plan=reader.plan, book=reader.book, notes=notes
+    )
 
 
 def _roster(course: CourseFolder, db: Session) -> dict[str, str]:
@@ -83,25 +89,28 @@ def _roster(course: CourseFolder, db: Session) -> dict[str, str]:
 class _Reader:
     def __init__(self, course: CourseFolder, db: Session, assignment: str) -> None:
         self._course, self._db, self._assignment = course, db, assignment
-        self._plan = released_plan(course, db, assignment)
-        self.current = CurrentResults(course, db, assignment, self._plan)
+        self.plan = released_plan(course, db, assignment)
+        self.current = CurrentResults(course, db, assignment, self.plan)
         self._deadlines = Deadlines(course, db, assignment)
-        self._questions = {
-            (n.name, q.cell.name): q for n in self._plan.notebooks for q in n.questions
-        }
+        self._questions = self.plan.questions
+        self.book = MarkBook(db, assignment, self._questions)
         self.most = sum(question.cell.points for question in self._questions.values())
         self.undecided: list[str] = []
-        self._grades, self._comments = self._rows(GRADE), self._rows(COMMENT)
 
     def total(self, student: str, name: str) -> StudentTotal:
         name = self.current.receipts[student].name or name
         total = StudentTotal(student, name, Status.NEEDS_GRADING, max_score=self.most)
         result = self.current.result(student)
         if result and result.failure:
-            return replace(total, status=Status.COULD_NOT_GRADE, reason=result.failure)
-        if not result or self._grades[student].keys() != self._questions.keys():
+            version = self._version(student)
+            marks = [self._by_hand(student, key, version) for key in self._questions]
+            total = replace(total, marks=marks, by_hand=result.failure)
+            if any(mark.score is None for mark in marks):
+                return replace(total, status=Status.COULD_NOT_GRADE, reason=result.failure)
+        elif result and self.book.grades[student].keys() == self._questions.keys():
+            marks = [self._graded(student, outcome) for outcome in result.outcomes]
+        else:
             return replace(total, reason=f"Run `fieldlab grade {quoted(self._assignment)}`.")
-        marks = self._marks(student, result)
         earned = sum(mark.score or 0 for mark in marks)
         penalty, late = self._lateness(student, marks)
         reasons = []
@@ -117,33 +126,55 @@ class _Reader:
             score=round(earned - penalty, 6),
             penalty=round(penalty, 6),
             lateness="" if late.undecided else late.note,
+            days_unknown=late.note if late.undecided else "",
             marks=marks,
             repairs=result.repairs,
         )
 
-    def _marks(self, student: str, result: SubmissionResult) -> list[QuestionScore]:
-        comments = {
-            k: r.manual_comment for k, r in self._comments[student].items() if r.manual_comment
-        }
-        marks = []
-        for outcome in result.outcomes:
-            question, row = self._questions[outcome.key], self._grades[student][outcome.key]
-            work = [*outcome.answers, *(outcome.added or [])]
-            keys = [outcome.key, *((outcome.notebook, answer.cell) for answer in work)]
-            said = [text for key in keys if (text := comments.pop(key, None))]
-            title = question.title
-            if len(self._plan.notebooks) > 1:
-                title = f"{outcome.notebook}: {title}"
-            automatic = outcome.score if outcome.doubt else row.auto_score
-            if self.current.is_in_doubt(outcome):
-                outcome, automatic = replace(outcome, held=NOBODY_PASSES), None
-            score = _score(row, automatic, outcome, question)
-            marks.append(
-                QuestionScore(outcome, title, question.cell.points, score=score, comments=said)
-            )
-        if marks:  # comments on answers that carry no points
-            marks[-1].comments.extend(comments.values())
-        return marks
+    def _graded(self, student: str, outcome: QuestionOutcome) -> QuestionScore:
+        row = self.book.grades[student][outcome.key]
+        automatic = outcome.score if outcome.doubt else row["auto_score"]
+        if self.current.is_in_doubt(outcome):
+            outcome, automatic = replace(outcome, held=NOBODY_PASSES), None
+        is_stale = outcome.answered_again and row["needs_manual_grade"]
+        return self._scored(student, outcome, automatic, CHANGED if is_stale else "")
+
+    def _by_hand(self, student: str, key: QuestionKey, version: str) -> QuestionScore:
+        mark = self.book.current(student, key)
+        is_stale = not mark.is_empty and mark.version != version
+        return self._scored(student, QuestionOutcome(*key, None), None, CHANGED if is_stale else "")
+
+    def _scored(
+        self, student: str, outcome: QuestionOutcome, automatic: float | None, held: str
+    ) -> QuestionScore:
+        key, question = outcome.key, self._questions[outcome.key]
+        row = self.book.grades[student].get(key, {})
+        manual, extra = row.get("manual_score"), row.get("extra_credit") or 0
+        if (manual or 0) > question.cell.points and row["needs_manual_grade"]:
+            held = held or TOO_HIGH
+        if self._rivals(student, key):
+            held = CONTESTED
+        score = automatic if manual is None else manual
+        several = len(self.plan.notebooks) > 1
+        return QuestionScore(
+            outcome=replace(outcome, held=held) if held else outcome,
+            title=f"{key[0]}: {question.title}" if several else question.title,
+            points=question.cell.points,
+            score=None if held or score is None else score + extra,
+            mark=self.book.current(student, key),
+            rubric=self.book.rubrics[key],
+            automatic=automatic,
+            extra=extra,
+        )
+
+    def _rivals(self, student: str, key: QuestionKey) -> bool:
+        credit = self.book.current(student, key).mistake
+        return bool(
+            self.book.rivals(student, key) or (credit and self.book.rivals(EVERYBODY + credit, key))
+        )
+
+    def _version(self, student: str) -> str:
+        return work_version(self._course, self._assignment, student, self.current.receipts[student])
 
     def _lateness(self, student: str, marks: list[QuestionScore]) -> tuple[float, Lateness]:
         """The penalty in points. nbgrader's own policy counts where fieldlab.toml has no date."""
@@ -151,44 +182,25 @@ class _Reader:
         earned: dict[str, float] = defaultdict(float)
         for mark in marks:
             earned[mark.outcome.notebook] += mark.score or 0
+        if self.book.rivals(student, DAYS_LATE):
+            return 0, Lateness(note="Two numbers of late days were given.", undecided=True)
+        given = self.book.current(student, DAYS_LATE)
+        days = given.own if given.version and given.version == self._version(student) else None
         try:
-            seconds = self._deadlines.seconds_late(student, receipt)
+            seconds = self._deadlines.seconds_late(student, receipt, days)
         except UnreadableTime as error:
-            return 0, unknown_time(assignment, student, error)
+            return 0, unknown_time(error)
         if taken := sum(self._deadlines.penalty(student, s, seconds) for s in earned.values()):
             return taken, Lateness(note="Handed in late.")
         folder = self._course.path("submitted", assignment, student)
         extra = self._deadlines.extension(student)
         settings, zone = self._course.settings, self._course.timestamp_zone
-        late = assess(settings, assignment, student, folder, receipt, extra=extra, zone=zone)
-        return sum(earned.values()) * late.fraction, late
-
-    def _rows(self, table: Table) -> dict[str, dict[Key, Any]]:
-        cell, notebook = api.BaseCell.__table__, api.Notebook.__table__
-        names = notebook.c.name.label("notebook"), cell.c.name.label("cell")
-        query = (
-            select(table, SUBMISSION.c.student_id, *names)
-            .select_from(table.join(NOTEBOOK).join(SUBMISSION).join(api.Assignment.__table__))
-            .join(cell, cell.c.id == table.c.cell_id)
-            .join(notebook, notebook.c.id == cell.c.notebook_id)
-            .where(api.Assignment.name == self._assignment)
+        late = assess(
+            settings, assignment, student, folder, receipt, extra=extra, zone=zone, decided=days
         )
-        rows: dict[str, dict[Key, Any]] = defaultdict(dict)
-        for row in self._db.execute(query):
-            rows[row.student_id][row.notebook, row.cell] = row
-        return rows
+        return sum(earned.values()) * late.fraction, late
 
 
 def _to_mark(mark: QuestionScore) -> str:
     held = mark.outcome.held
     return f"{mark.title} ({held[0].lower()}{held[1:]})" if held else mark.title
-
-
-def _score(
-    row: Any, automatic: float | None, outcome: QuestionOutcome, question: Question
-) -> float | None:
-    score = automatic
-    if row.manual_score is not None:
-        outdated = outcome.answered_again or row.manual_score > question.cell.points
-        score = None if outdated and row.needs_manual_grade else row.manual_score
-    return None if score is None else score + (row.extra_credit or 0)

@@ -1,4 +1,4 @@
-"""Jupyter's configuration under `fieldlab mark`, which makes any course's Formgrader ours."""
+"""Jupyter's configuration under `fieldlab edit`, which makes any course's Formgrader ours."""
 
 from autograder.plugin import take_over
 

@@ -1,4 +1,4 @@
-"""JupyterLab, started for a student, for writing lessons or for marking."""
+"""JupyterLab, started for a student or for an instructor."""
 
 import os
 import subprocess

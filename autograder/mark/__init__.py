@@ -1,1 +1,1 @@
-"""What a person needs for marking."""
+"""Marking by a person: the queue, its page, and the files that go to assistants and back."""

@@ -5,11 +5,9 @@ from pathlib import Path
 
 from autograder.model.cells import Cell, Notebook
 from autograder.model.limits import Limits
-from autograder.model.questions import Question
+from autograder.model.questions import Question, QuestionKey
 from autograder.model.replies import LastValue
 from autograder.model.results import CellRun, SubmissionResult
-
-QuestionKey = tuple[str, str]  # notebook, cell
 
 
 @dataclass(frozen=True)
@@ -35,6 +33,10 @@ class Plan:
     course_package: Path | None
     limits: Limits
     fingerprint: str
+
+    @property
+    def questions(self) -> dict[QuestionKey, Question]:
+        return {(n.name, q.cell.name): q for n in self.notebooks for q in n.questions}
 
     @property
     def solution_job(self) -> "Job":

@@ -5,7 +5,9 @@ from enum import StrEnum
 
 from autograder.kit.student.checking.errors import Raised
 from autograder.kit.student.checking.records import Record
+from autograder.model.marks import Item, Mark
 from autograder.model.replies import LastValue
+from autograder.support import fingerprints
 
 MISSING_PACKAGE = "The code needs a package that is not installed where it was graded"
 PICTURES = ".pictures"  # in a submission's autograded folder, each under its digest
@@ -58,6 +60,15 @@ class Answer(Record):
     source: str
     digests: dict[str, str] = field(default_factory=dict)  # of its pictures or its file, by address
 
+    @property
+    def essence(self) -> tuple[list[str], list[str]]:
+        """Equal for answers that differ only in spacing that means nothing."""
+        parts = self.source.split()
+        if self.type == "code":
+            parts = [line.rstrip() for line in self.source.splitlines() if line.strip()]
+        # Uploads rename files.
+        return [] if self.type == "file" else parts, sorted(self.digests.values())
+
 
 @dataclass(frozen=True)
 class QuestionOutcome(Record):
@@ -84,6 +95,18 @@ class QuestionOutcome(Record):
     def key(self) -> tuple[str, str]:
         return self.notebook, self.cell
 
+    @property
+    def version(self) -> str:
+        """Of the work that a mark is given to."""
+        work = [answer.essence for answer in [*self.answers, *(self.added or [])]]
+        return fingerprints.of_values(work, self.blank)[:16]
+
+    @property
+    def kind(self) -> str:
+        """Equal for wrong answers with the same diagnosis; empty without one."""
+        kind = self.mistake or self.behaviour or self.example
+        return kind and fingerprints.of_values(kind)[:16]
+
 
 @dataclass(frozen=True)
 class SubmissionResult(Record):
@@ -108,11 +131,20 @@ class QuestionScore:
     title: str
     points: float
     score: float | None  # manual if there is one, extra credit included; None until marked
-    comments: list[str] = field(default_factory=list)
+    mark: Mark = Mark()  # by a person; it may be empty, or held
+    rubric: list[Item] = field(default_factory=list)
+    automatic: float | None = None
+    extra: float = 0  # extra credit
 
     @property
     def is_full(self) -> bool:
-        return self.score is not None and self.score >= self.points
+        return self.score is not None and self.score - self.extra >= self.points - 1e-9
+
+    @property
+    def is_overruled(self) -> bool:
+        if self.score is None or self.automatic is None:
+            return False
+        return abs(self.score - self.extra - self.automatic) > 1e-9
 
 
 @dataclass(frozen=True)
@@ -127,5 +159,7 @@ class StudentTotal:
     penalty: float = 0
     reason: str = ""  # why the status is not GRADED
     lateness: str = ""  # a sentence, when the work was late
+    days_unknown: str = ""  # why a person has to say how late it was
     marks: list[QuestionScore] = field(default_factory=list)
+    by_hand: str = ""  # why it could not be graded, so that all of `marks` are a person's
     repairs: list[str] = field(default_factory=list)

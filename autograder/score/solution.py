@@ -4,7 +4,8 @@ import math
 from dataclasses import replace
 
 from autograder.model.cells import Cell
-from autograder.model.plans import JobResult, NotebookPlan, Plan, QuestionKey
+from autograder.model.plans import JobResult, NotebookPlan, Plan
+from autograder.model.questions import QuestionKey
 from autograder.model.replies import LastValue
 from autograder.model.results import CellRun, QuestionOutcome
 from autograder.score.notebook import source_as_run

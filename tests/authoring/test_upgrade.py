@@ -45,7 +45,7 @@ def test_every_score_mark_and_comment_is_found_and_the_engine_is_the_fixed_one(
     assert "installed engine" in told and "edited" not in told and "moved" not in told
     assert rows(tmp_path / "now.csv") == rows(tmp_path / "1-bats.csv")
     marks = {
-        (student, mark.outcome.cell): (mark.score, mark.comments)
+        (student, mark.outcome.cell): (mark.score, mark.mark.comment)
         for student, total in totals(course).items()
         for mark in total.marks
     }
@@ -59,7 +59,7 @@ def test_every_score_mark_and_comment_is_found_and_the_engine_is_the_fixed_one(
     assert "1 score moved" in told and "4712: 7 -> 5" in told  # for `return set()`
     assert "installed engine" not in told
     assert (tmp_path / "release/6-owls/course/checking/values.py").exists()
-    assert totals(course, "6-owls")["4711"].marks[3].comments == ["Yes."]
+    assert totals(course, "6-owls")["4711"].marks[3].mark.comment == "Yes."
     monkeypatch.setattr(current, "ENGINE", "9.9.9:")
     assert totals(course, "6-owls")["4711"].status == Status.NEEDS_GRADING
 

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from autograder.collect import collect
 from autograder.demo.downloads import write_moodle_zip
 from autograder.grade.assignment import grade
-from tests.support.browser import server
+from tests.support.browser import marking_page, server
 from tests.support.courses import BATS, copy_course, run, solved
 
 BAIT = "http://bait.invalid"  # the test's browser resolves no names
@@ -85,14 +85,21 @@ def test_the_report_counts_mistakes_and_links_to_students(page, graded):
     expect(page.locator("details", has_text="2 × no square root")).to_contain_text("np.sum")
     expect(page.locator("details", has_text="Look at D.max")).to_contain_text("2 ×")
     assert_harmless(page)
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.emulate_media(media="print")
+    assert page.locator("details:not([open]) td").first.bounding_box()["height"] > 0
+    page.emulate_media(media="screen")
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.get_by_role("link", name="Simulated Honest").last.click()
     expect(page.locator("h1")).to_have_text(f"Feedback on {BATS}")
 
 
 def test_a_mark_in_formgrader_reaches_the_export(page, graded, tmp_path):
     course = copy_course(graded, tmp_path / "course")
-    with server([sys.executable, "-m", "autograder", "mark", BATS], course.root) as url:
-        page.goto(url(""))
+    with server([sys.executable, "-m", "autograder", "edit"], course.root) as url:
+        page.goto(url("lab"), wait_until="commit")  # signs in
+        page.goto(url(f"formgrader/gradebook/{BATS}/bats"))
         links = page.locator("a.name-hidden[href*='/submissions/']")
         expect(links).to_have_count(2)
         for address in [link.evaluate("a => a.href") for link in links.all()]:
@@ -121,3 +128,18 @@ def test_a_mark_in_formgrader_reaches_the_export(page, graded, tmp_path):
     assert [(row["status"], row["score"]) for row in rows][0] == ("graded", "14.5")
     run("fieldlab", "feedback", BATS, cwd=course.root)
     assert "Nearly." in (course.path("feedback", BATS, "1") / "bats.html").read_text()
+
+
+def test_the_marking_page_shows_hostile_work_as_text(page, graded, tmp_path):
+    course = copy_course(graded, tmp_path / "course")
+    with marking_page(course.root, BATS) as url:
+        page.goto(url)
+        for _ in range(2):  # both answers to the first question
+            expect(page.locator("#body blockquote").first).to_be_visible()
+            page.keyboard.press("n")
+            page.keyboard.press("w")
+            expect(page.locator("#cells")).to_contain_text("Recap")
+            assert_harmless(page)
+            page.keyboard.press("Escape")
+            page.keyboard.press("ArrowRight")
+    assert page.outside == []

@@ -51,7 +51,7 @@ def test_only_changes_cause_a_regrade_and_marks_survive(bats):
     run = grade(bats, BATS)
     assert (run.graded, run.moved) == (1, {"a": (20, 17)})
     after = totals(bats)["a"]
-    assert (after.status, after.score, after.marks[3].comments) == (Status.GRADED, 17, ["Good."])
+    assert (after.status, after.score, after.marks[3].mark.comment) == (Status.GRADED, 17, "Good.")
 
     (bats.root / "utils" / "next_week.py").write_text("")
     assert grade(bats, BATS).graded == 0
@@ -107,7 +107,7 @@ def test_tests_can_be_added_removed_and_reweighted_after_grading(bats):
     assert run.moved == {"right": (19, 24), "wrong": (14, 17)}
     assert "right: 19 -> 24 (+5)" in "\n".join(run.summary())
     right = totals(bats)["right"]
-    assert (right.max_score, right.marks[2].comments) == (26, ["Clear."])
+    assert (right.max_score, right.marks[2].mark.comment) == (26, "Clear.")
 
 
 def test_a_broken_hidden_test_is_held_and_the_rest_is_graded(bats):

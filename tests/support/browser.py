@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -22,18 +23,28 @@ expect.set_options(timeout=60_000)
 
 
 @contextlib.contextmanager
-def chromium(width=1200, height=900):
-    """A page that can reach only this machine. `page.outside` lists what else it asked for."""
+def offline_browser():
     with sync_playwright() as playwright:
         offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, offline])
-        page = browser.new_page(viewport={"width": width, "height": height})
-        page.set_default_timeout(60_000)
-        page.outside = []
-        local = ("http://127.0.0.1", "file:", "data:", "blob:")
-        page.on("request", lambda r: r.url.startswith(local) or page.outside.append(r.url))
-        yield page
+        yield browser
         browser.close()
+
+
+def new_page(browser, width=1200, height=900):
+    """`page.outside` lists what it asked for beyond this machine."""
+    page = browser.new_context(viewport={"width": width, "height": height}).new_page()
+    page.set_default_timeout(60_000)
+    page.outside = []
+    local = ("http://127.0.0.1", "file:", "data:", "blob:")
+    page.on("request", lambda r: r.url.startswith(local) or page.outside.append(r.url))
+    return page
+
+
+@contextlib.contextmanager
+def chromium(width=1200, height=900):
+    with offline_browser() as browser:
+        yield new_page(browser, width, height)
 
 
 @contextlib.contextmanager
@@ -74,6 +85,20 @@ def server(command, cwd):
                 with contextlib.suppress(psutil.Error):
                     member.kill()
             process.wait()
+
+
+@contextlib.contextmanager
+def marking_page(root, assignment, *options):
+    """Runs `fieldlab mark`, and yields the address that it prints."""
+    command = [sys.executable, "-m", "autograder", "mark", assignment, "--no-browser", *options]
+    env = os.environ | {"JUPYTER_RUNTIME_DIR": str(root / ".runtime")}
+    with subprocess.Popen(command, cwd=root, env=env, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield next(
+                found[0] for line in process.stdout if (found := re.search(r"http\S+", line))
+            )
+        finally:
+            process.kill()
 
 
 def jupyterlab(folder):

@@ -1,0 +1,136 @@
+// The queues, and every change to a mark or a rubric, with undo.
+
+import { setup } from "fieldlab/dom.js";
+import * as outbox from "fieldlab/outbox.js";
+
+export const EMPTY = { items: [], own: null, comment: "" };
+export const state = { queues: [], questions: {}, names: {}, marker: setup.marker, onChange() {} };
+const history = [];
+
+export const questionOf = (card) => state.questions[card.question];
+
+export const itemsOf = (question) => question.rubric.filter((item) => !item.removed);
+
+export const allCards = () => state.queues.flatMap((queue) => queue.cards);
+
+export function scoreOf(question, mark) {
+  if (mark.own !== null || !mark.items.length) return mark.own;
+  const given = question.rubric.filter((item) => mark.items.includes(item.id));
+  const sum = given.reduce((total, item) => total + item.points, 0);
+  return Math.min(Math.max(sum, 0), question.points);
+}
+
+/** Takes the queues as the gradebook has them, with what has not reached it laid on top. */
+export function load(overview) {
+  Object.assign(state, {
+    queues: overview.queues,
+    questions: overview.questions,
+    names: overview.names,
+  });
+  for (const change of outbox.waiting()) show(change);
+}
+
+const byTarget = new WeakMap();
+
+/** The cards that a change is for. They may have been grouped anew since it was made. */
+function cardsFor(key, to) {
+  if (!byTarget.has(state.queues)) {
+    byTarget.set(
+      state.queues,
+      new Map(allCards().map((card) => [`${questionOf(card).key}|${card.to[0]}`, card])),
+    );
+  }
+  const named = new Set(to);
+  const found = to.map((name) => byTarget.get(state.queues).get(`${key}|${name}`));
+  return found.filter((card) => card?.to.every((name) => named.has(name)));
+}
+
+function show({ notebook, cell, to, mark, item }) {
+  if (item) {
+    const question = Object.values(state.questions).find(
+      (each) => `${each.key}` === `${[notebook, cell]}`,
+    );
+    const place = question?.rubric.findIndex((each) => each.id === item.id);
+    question?.rubric.splice(place < 0 ? question.rubric.length : place, 1, item);
+    return;
+  }
+  for (const card of cardsFor([notebook, cell], to)) {
+    if (card.version === mark.version && card.stamps.every((stamp) => outbox.replaces(mark, stamp)))
+      adopt(card, mark);
+  }
+}
+
+function adopt(card, mark) {
+  card.mark = mark;
+  card.stamps = outbox.compact([...card.stamps, mark.stamp]);
+  card.isOpen = scoreOf(questionOf(card), mark) === null && card.automatic === null;
+}
+
+function send(card, { items, own, comment }) {
+  const [notebook, cell] = questionOf(card).key;
+  const by = {
+    by: state.marker,
+    at: new Date().toISOString(),
+    stamp: outbox.newStamp(),
+    seen: card.stamps,
+  };
+  const change = {
+    notebook,
+    cell,
+    to: card.to,
+    mark: { items, own, comment, version: card.version, ...by },
+  };
+  outbox.add(change);
+  show(change);
+  adopt(card, change.mark); // it may be on screen from before the last load
+}
+
+/** Steps with the same `run`, such as the letters of a comment, are undone together. */
+export function give(cards, mark, run = null) {
+  if (!run || history.at(-1)?.run !== run) {
+    const before = cards.map((card) => [card, card.mark]);
+    const undo = () => {
+      for (const [card, earlier] of before) send(card, earlier);
+    };
+    history.push({ run, card: cards[0], undo });
+  }
+  for (const card of cards) send(card, mark);
+  state.onChange();
+}
+
+function sendItem(card, { id, text, points, removed }) {
+  const question = questionOf(card);
+  const before = question.rubric.find((item) => item.id === id);
+  const seen = outbox.compact([before?.stamp, ...(before?.seen ?? [])]);
+  const [notebook, cell] = question.key;
+  const change = {
+    notebook,
+    cell,
+    item: { id, text, points, removed, stamp: outbox.newStamp(), seen },
+  };
+  outbox.add(change);
+  show(change);
+}
+
+export function changeItems(card, items) {
+  const { rubric } = questionOf(card);
+  const before = items.map(
+    (item) => rubric.find((each) => each.id === item.id) ?? { ...item, removed: true },
+  );
+  const undo = () => {
+    for (const item of before) sendItem(card, item);
+  };
+  history.push({ card, undo });
+  for (const item of items) sendItem(card, item);
+  state.onChange();
+}
+
+export const canUndo = () => history.length > 0;
+
+/** Returns the card on which it happened. */
+export function undo() {
+  const step = history.pop();
+  step?.undo();
+  state.onChange();
+  return step?.card;
+}

@@ -1,0 +1,182 @@
+"""What the marking page is sent: the queues as data, and the students' work as safe HTML."""
+
+import base64
+import json
+import secrets
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from autograder.gradebook.marks import EVERYBODY
+from autograder.hand_back import pages
+from autograder.mark.queues import Card, Desk, Queue, alias
+from autograder.mark.work import RawCell, graded_cells, handed_in, outputs_of
+from autograder.model.marks import DAYS_LATE, Mark, unsigned
+from autograder.model.questions import QuestionKey
+from autograder.model.results import PICTURES, StudentTotal
+from autograder.support import pictures, safe_html
+
+FOLDER = Path(__file__).parent / "page"
+MOST_EXAMPLES = 30  # different answers with one mistake
+
+
+def page(setup: dict[str, Any]) -> tuple[str, str]:
+    """One file with its scripts and styles inside, and the content policy that it carries."""
+    nonce = secrets.token_hex()
+    policy = (
+        f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'unsafe-inline'; "
+        "img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'"
+    )
+    modules = {
+        f"fieldlab/{path.name}": "data:text/javascript;base64,"
+        + base64.b64encode(path.read_bytes()).decode()
+        for path in FOLDER.glob("*.js")
+    }
+    style = Markup((FOLDER / "style.css").read_text("utf-8"))
+    template = pages.templates(FOLDER).get_template("page.html")
+    return template.render(
+        setup=setup, nonce=nonce, policy=policy, modules=modules, style=style
+    ), policy
+
+
+def identity(desk: Desk) -> dict[str, str]:
+    return {"assignment": desk.assignment, "course": unsigned(desk.secret)}
+
+
+def overview(desk: Desk, queues: list[Queue]) -> dict[str, Any]:
+    keys = dict.fromkeys(card.question for queue in queues for card in queue.cards)
+    return {
+        "questions": {json.dumps(key): _question(desk, key) for key in keys},
+        "queues": [
+            {"title": q.title, "section": q.section, "cards": [_card(desk, c) for c in q.cards]}
+            for q in queues
+        ],
+    }
+
+
+def _question(desk: Desk, key: QuestionKey) -> dict[str, Any]:
+    if key == DAYS_LATE:
+        return {
+            "key": key,
+            "title": "How many days late?",
+            "kind": "days",
+            "points": 366,
+            "rubric": [],
+            "prompt": "",
+            "model": "",
+        }
+    question = desk.plan.questions[key]
+    return {
+        "key": key,
+        "title": next(t.marks for t in desk.students.totals if t.marks)[
+            list(desk.plan.questions).index(key)
+        ].title,
+        "kind": "test" if question.cell.is_test else "written",
+        "points": question.cell.points,
+        "rubric": [vars(item) for item in desk.book.rubrics[key]],
+        "prompt": pages.prompt(question, desk.plan.files),
+        "model": "".join(pages.course_cell(cell, desk.plan.files) for cell in desk.models[key]),
+    }
+
+
+def _card(desk: Desk, card: Card) -> dict[str, Any]:
+    students = [alias(desk.secret, total.student) for total, _ in card.members]
+    scored = card.members[0][1]
+    return {
+        "id": card.id,
+        "question": json.dumps(card.question),
+        "students": students,
+        "to": [EVERYBODY + card.mistake] if card.mistake else students,
+        "isMistake": bool(card.mistake),
+        "version": card.version,
+        "mark": _mark(card.mark),
+        "offers": [{"mark": _mark(offer.mark), "why": offer.why} for offer in card.offers],
+        "stamps": sorted(card.stamps),
+        "isOpen": card.is_open,
+        "held": card.held,
+        "automatic": scored and scored.automatic,
+        "extra": scored.extra if scored and not card.mistake else 0,
+    }
+
+
+def _mark(mark: Mark) -> dict[str, Any]:
+    return {name: getattr(mark, name) for name in ("items", "own", "comment", "by", "at")}
+
+
+class Work:
+    """Renders the students' work. Without `names`, files are known by their numbers."""
+
+    def __init__(self, desk: Desk, names: bool) -> None:
+        self._desk, self._names = desk, names
+        self._macros: Any = pages.templates(FOLDER).get_template("work.html").module
+
+    def body(self, card: Card) -> str:
+        total, scored = card.members[0]
+        if scored is None:
+            receipt = self._desk.students.receipts[total.student]
+            return self._macros.late(
+                receipt, self._desk.course.settings.due.get(self._desk.assignment)
+            )
+        if total.by_hand:
+            return self._macros.by_hand(total.by_hand if self._names else "", self.files(total))
+        if card.mistake:
+            examples = {s.outcome.version: s.outcome for _, s in card.members if s}
+            return self._macros.mistake(list(examples.values())[:MOST_EXAMPLES], len(examples))
+        outcome, where = scored.outcome, (self._desk.course, self._desk.assignment, total.student)
+        work = [*outcome.answers, *(outcome.added or [])]
+        has_code = any(answer.type == "code" for answer in work)
+        outputs = outputs_of(*where, outcome) if has_code else []
+        return self._macros.answer(
+            outcome,
+            outputs=[
+                _output(o)
+                for o in outputs
+                if not (outcome.figures and "image/png" in o.get("data", {}))
+            ],
+            pictures=self._desk.course.path("autograded", *where[1:]) / PICTURES,
+            files=self.files(total) if any(answer.type == "file" for answer in work) else [],
+            names=self._names,
+        )
+
+    def files(self, total: StudentTotal) -> list[str]:
+        names = handed_in(self._desk.course, self._desk.assignment, total.student)
+        return (
+            list(names)
+            if self._names
+            else [f"file-{n}{Path(name).suffix}" for n, name in enumerate(names, 1)]
+        )
+
+    def notebook(self, total: StudentTotal) -> list[str]:
+        """A piece for each cell."""
+        pieces = [self._macros.links(self.files(total))]
+        for planned in self._desk.plan.notebooks:
+            for cell in graded_cells(
+                self._desk.course, self._desk.assignment, total.student, planned.name
+            ):
+                is_theirs = cell["metadata"].get("nbgrader", {}).get("solution")
+                name = cell["metadata"].get("nbgrader", {}).get("grade_id", "")
+                outputs = list(map(_output, cell.get("outputs", [])))
+                pieces.append(
+                    self._macros.cell(
+                        json.dumps([planned.name, name]), is_theirs, self._source(cell), outputs
+                    )
+                )
+        return pieces
+
+    def _source(self, cell: RawCell) -> Markup:
+        if cell["cell_type"] == "code":
+            return pages.code(cell["source"])
+        return pages.illustrated(cell["source"], cell.get("attachments", {}), self._desk.plan.files)
+
+
+def _output(output: dict[str, Any]) -> Markup:
+    data = output.get("data", {})
+    for kind in ("png", "jpeg"):
+        if encoded := data.get(f"image/{kind}"):
+            address = pictures.as_address(f"figure.{kind}", pictures.decoded(encoded))
+            return Markup('<p><img alt="The student\'s figure" src="{}"></p>').format(address)
+    if "text/html" in data:
+        return Markup(safe_html.clean(data["text/html"]))
+    text = output.get("text") or data.get("text/plain") or "\n".join(output.get("traceback", []))
+    return Markup(safe_html.as_text(text))
