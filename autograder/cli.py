@@ -12,9 +12,10 @@ import typer
 
 from autograder import __version__
 from autograder.errors import FieldlabError
-from autograder.support.terminal import plural, printable, quoted
+from autograder.support.terminal import listing, plural, printable, quoted
 
 if TYPE_CHECKING:
+    from autograder.hand_back.term import TermTotals
     from autograder.hand_back.totals import ClassTotals
     from autograder.model.folder import CourseFolder
 
@@ -29,6 +30,7 @@ FOR_JUPYTER = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 Assignment = Annotated[str, typer.Argument(help="For example 1-bats.")]
 AnyAssignment = Annotated[str | None, typer.Argument(help="All of them, if left out.")]
+OrTheTerm = Annotated[str | None, typer.Argument(help="The whole term, if left out.")]
 
 
 class Destination(StrEnum):
@@ -166,16 +168,31 @@ def upgrade(
 
 
 @app.command(rich_help_panel=GRADE)
+def status() -> None:
+    """Say where each assignment stands, and what to do next."""
+    from autograder.hand_back.status import status
+
+    course = _course()
+    names = _chosen(course, None)
+    _say(f"{name:{max(map(len, names))}}  {status(course, name)}" for name in names)
+
+
+@app.command(rich_help_panel=GRADE)
 def collect(
     assignment: Assignment,
     path: Annotated[Path, typer.Argument(help="A Canvas or Moodle download, or any folder.")],
     worksheet: Annotated[Path | None, typer.Option(help="Moodle's grading worksheet.")] = None,
+    roster: Annotated[
+        Path | None, typer.Option(help="Canvas's gradebook export, for the names.")
+    ] = None,
+    groups: Annotated[Path | None, typer.Option(help="Canvas's export of the group set.")] = None,
 ) -> None:
     """Sort handed-in work into submitted/."""
     from autograder.collect import collect
 
     course = _course()
-    _say(collect(course, course.assignment(assignment), path, worksheet).summary())
+    name = course.assignment(assignment)
+    _say(collect(course, name, path, worksheet, roster=roster, groups=groups).summary())
 
 
 @app.command(rich_help_panel=GRADE)
@@ -189,6 +206,7 @@ def grade(
     """Repair, run and score the work in submitted/."""
     from autograder.authoring.release import refresh
     from autograder.grade.assignment import grade
+    from autograder.hand_back.totals import write_penalties
 
     course = _course()
     name = course.assignment(assignment)
@@ -196,6 +214,7 @@ def grade(
         if course.students(name):
             _say(refresh(course, name))
         _say(grade(course, name, force, confined=not unconfined).summary())
+        write_penalties(course, name)
     name = quoted(name)
     _say([f"Next: `fieldlab mark {name}` for written answers, or `fieldlab report {name}`."])
 
@@ -233,7 +252,7 @@ def mark(
     if files:
         _say(sharing.import_marks(course, assignment, [*files, *(more or [])]))
     desk = queues.Desk(course, assignment)
-    if not any(total.marks for total in desk.students.totals):
+    if not any(total.marks for total in desk.students.submissions):
         raise FieldlabError(f"Nothing to mark yet: run `fieldlab grade {quoted(assignment)}`.")
     _say(desk.students.summary())
     if share:
@@ -248,39 +267,74 @@ def feedback(
     zipped: Annotated[bool, typer.Option("--zip", help="Also pack the pages for the LMS.")] = False,
 ) -> None:
     """Write a page for each student, in feedback/."""
-    from autograder.hand_back.feedback import pack, write_feedback
+    from autograder.hand_back.feedback import note_as_returned, write_feedback
+    from autograder.hand_back.packing import archive_of
 
     course = _course()
     students = _totals(course, assignment)
-    pages = write_feedback(course, students)
-    where = pack(course, students, pages) if zipped else Path(course.layout.feedback_directory)
-    _say([*students.summary(), f"Wrote {plural(len(pages), 'page')}: {_near(where)}"])
+    written = write_feedback(course, students, zipped)
+    note_as_returned(course, students)
+    where = (
+        archive_of(course, students.assignment)
+        if zipped
+        else Path(course.layout.feedback_directory)
+    )
+    _say(
+        [
+            *students.summary(),
+            f"Wrote {plural(len(written.pages), 'page')}: {_near(where)}",
+            *written.notes,
+        ]
+    )
 
 
 @app.command(rich_help_panel=GRADE)
-def report(assignment: Assignment) -> None:
-    """Write the class report, and the feedback pages that it links to."""
+def report(assignment: OrTheTerm = None) -> None:
+    """Write the class report with the feedback pages; or, for the term, who is falling behind."""
     from autograder.hand_back.feedback import write_feedback
-    from autograder.hand_back.report import write_report
+    from autograder.hand_back.report import write_report, write_term_report
 
     course = _course()
+    if not assignment:
+        path, behind = write_term_report(course, _term(course))
+        _say(
+            [
+                f"Falling behind ({len(behind)}): {listing(behind) or 'nobody'}",
+                f"Term report: {path.as_uri()}",
+            ]
+        )
+        return
     students = _totals(course, assignment)
-    path = write_report(course, students, write_feedback(course, students))
-    _say([*students.summary(), f"Class report: {path.as_uri()}"])
+    written = write_feedback(course, students)
+    path = write_report(course, students, written.pages)
+    _say([*students.summary(), *written.notes, f"Class report: {path.as_uri()}"])
 
 
 @app.command(rich_help_panel=GRADE)
 def export(
-    assignment: Assignment,
     output: Annotated[Path, typer.Option(help="The file to write.")],
+    assignment: OrTheTerm = None,
     to: Annotated[Destination, typer.Option(case_sensitive=False)] = Destination.CSV,
     template: Annotated[Path | None, typer.Option(help="The LMS's own file, to fill in.")] = None,
     column: Annotated[str | None, typer.Option(help="The template's column for the grade.")] = None,
 ) -> None:
     """Write the grades for a spreadsheet, Canvas or Moodle."""
-    from autograder.hand_back.export import export
+    from autograder.collect import templates
+    from autograder.hand_back.export import check_options, export, export_term
 
     course = _course()
+    check_options(to.value, template, output, column)
+    if template and to == Destination.CANVAS:
+        templates.learn_from_gradebook(course, template)
+    if not assignment:
+        if column:
+            raise FieldlabError(
+                "--column goes with one assignment, and is remembered for the term."
+            )
+        _say(export_term(course, _term(course), to.value, template, output))
+        return
+    if template and to == Destination.MOODLE:
+        templates.learn_from_worksheet(course, course.assignment(assignment), template)
     students = _totals(course, assignment)
     lines = export(course, students.assignment, students.totals, to.value, template, output, column)
     _say([*lines, *students.notes])
@@ -302,6 +356,14 @@ def _totals(course: "CourseFolder", assignment: str) -> "ClassTotals":
     name = course.assignment(assignment)
     _say(regrade_after_upgrade(course, name))
     return read_totals(course, name)
+
+
+def _term(course: "CourseFolder") -> "TermTotals":
+    from autograder.hand_back.term import add_up
+
+    if not (names := [name for name in course.assignments() if course.students(name)]):
+        raise FieldlabError("Nothing has been handed in for any assignment.")
+    return add_up(course, [_totals(course, name) for name in names])
 
 
 def _for_each(names: list[str], step: Callable[[str], bool]) -> None:

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from autograder import TEMPLATE
-from benchmarks import checks, commands, diagnosis, grading, sliders
+from benchmarks import checks, commands, diagnosis, grading, sliders, term
 
 PARTS = {
     "grading": grading,
@@ -15,6 +15,7 @@ PARTS = {
     "checks": checks,
     "diagnosis": diagnosis,
     "commands": commands,
+    "term": term,
 }
 
 if unknown := set(sys.argv[1:]) - PARTS.keys():

@@ -1,19 +1,30 @@
 """Bring a download from Canvas or Moodle, or a plain folder, into submitted/."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from autograder.collect.summary import Collected
     from autograder.model.folder import CourseFolder
 
 
+class Lists(NamedTuple):
+    """The LMS's own files about the class."""
+
+    worksheet: Path | None = None  # Moodle's
+    roster: Path | None = None  # Canvas's gradebook
+    groups: Path | None = None  # Canvas's group set
+
+
 def collect(
-    course: "CourseFolder", assignment: str, path: Path, worksheet: Path | None = None
+    course: "CourseFolder",
+    assignment: str,
+    path: Path,
+    worksheet: Path | None = None,
+    **more: Path | None,
 ) -> "Collected":
-    """`worksheet` is Moodle's, which adds lasting student ids and the times of submission."""
     from autograder.collect.gather import gather  # late, so that reading receipts stays light
 
     course.settings.check_assignments(course.assignments())
     with course.lock:
-        return gather(course, assignment, path, worksheet)
+        return gather(course, assignment, path, Lists(worksheet, **more))

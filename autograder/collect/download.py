@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
@@ -19,6 +20,7 @@ class Entry:
     parts: tuple[str, ...]  # as the download has them: not yet safe as a path
     size: int
     read: Callable[[], bytes] | None  # None for a link or a device
+    modified: float = 0
 
     def __str__(self) -> str:
         return "/".join(self.parts)
@@ -31,14 +33,24 @@ def open_download(path: Path) -> Iterator[list[Entry]]:
     if path.is_dir():
         yield sorted(_walk(path), key=str)
     elif path.suffix.lower() == ".ipynb":
-        yield [Entry(_split(path.name), path.stat().st_size, path.read_bytes)]
+        facts = path.stat()
+        yield [Entry(_split(path.name), facts.st_size, path.read_bytes, modified=facts.st_mtime)]
     else:
         with _open_zip(path) as archive:
             yield [
-                Entry(parts, m.file_size, None if is_link(m) else partial(read_member, archive, m))
+                Entry(
+                    parts,
+                    m.file_size,
+                    None if is_link(m) else partial(read_member, archive, m),
+                    modified=_time(m),
+                )
                 for m in archive.infolist()
                 if (parts := _split(m.filename)) and not m.filename.endswith(("/", "\\"))
             ]
+
+
+def _time(member: zipfile.ZipInfo) -> float:
+    return time.mktime((*member.date_time, 0, 0, -1))
 
 
 def _open_zip(path: Path) -> zipfile.ZipFile:
@@ -61,7 +73,8 @@ def _walk(root: Path) -> Iterator[Entry]:
                 folders.append(path)
             elif parts := _split(str(path.relative_to(root))):
                 read = path.read_bytes if entry.is_file(follow_symlinks=False) else None
-                yield Entry(parts, entry.stat(follow_symlinks=False).st_size, read)
+                facts = entry.stat(follow_symlinks=False)
+                yield Entry(parts, facts.st_size, read, modified=facts.st_mtime)
 
 
 def _split(name: str) -> tuple[str, ...]:

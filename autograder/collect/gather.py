@@ -1,56 +1,87 @@
 """The steps of collecting: list the download, sort it by student, store each submission."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from autograder.collect import Lists
+from autograder.collect.canvas_files import enrolled_in, read_gradebook, read_groups
 from autograder.collect.download import Entry, open_download
 from autograder.collect.identity import Roll
 from autograder.collect.layouts import Submission, sort_by_student
 from autograder.collect.store import Change, store
 from autograder.collect.summary import Collected
-from autograder.collect.worksheet import read_worksheet
+from autograder.collect.worksheet import Worksheet, read_worksheet
 from autograder.errors import FieldlabError
 from autograder.model.folder import CourseFolder
 from autograder.model.limits import Limits
 from autograder.model.receipts import (
-    Receipt,
-    read_receipts,
+    Collection,
+    read_collection,
     records_folder,
     unknown_students,
-    write_receipts,
+    write_collection,
 )
+from autograder.model.roster import Roster, add_to_roster, read_roster
 from autograder.support.archives import safe_path
 from autograder.support.files import is_clutter
 from autograder.support.terminal import listing, quoted
 
 
-def gather(course: CourseFolder, assignment: str, path: Path, worksheet: Path | None) -> Collected:
+def gather(course: CourseFolder, assignment: str, path: Path, lists: Lists) -> Collected:
     _refuse_own_folders(course, assignment, path)
-    receipts = read_receipts(course, assignment)
-    roll = Roll(receipts, course.students(assignment))
-    records = records_folder(course, assignment)
-    limits = Limits(**course.settings.limits)
+    collection = read_collection(course, assignment)
+    worksheet = read_worksheet(lists.worksheet) if lists.worksheet else None
+    groups, people = read_groups(lists.groups) if lists.groups else ({}, [])
+    people += enrolled_in(read_gradebook(lists.roster)) if lists.roster else []
+    people += worksheet.people() if worksheet else []
+    roster = Roster([*read_roster(course).people.values(), *people])
+    roll = Roll(collection.receipts, course.students(assignment), roster)
     notebooks = [each.stem for each in course.path("source", assignment).glob("*.ipynb")]
     try:
         with open_download(path) as entries:
-            submissions, collected = _sort(entries, path, assignment, notebooks)
+            submissions, collected = _sort(entries, path, assignment, notebooks, roster)
             _leave_out_ignored(submissions, collected, course.layout.ignore)
             if worksheet:
                 collected.warnings += _add_worksheet(submissions, worksheet)
+            by_student = {roll.student_id(each.receipt): each for each in submissions}
+            add_to_roster(course, people)
+            if groups:
+                collection.groups.clear()
+                collection.groups.update(groups)
+            collection.unfinished.update(dict.fromkeys(by_student, str(path.resolve())))
+            write_collection(course, assignment, collection)
             try:
-                for submission in submissions:
-                    student = roll.student_id(submission.receipt)
-                    folder = course.path("submitted", assignment, student)
-                    earlier = records / "earlier" / student
-                    receipts[student], collected.changes[student] = store(
-                        submission, receipts.get(student), folder, earlier, limits
-                    )
+                _store_all(course, assignment, by_student, collection, collected)
+                if worksheet:
+                    worksheet.note_the_rest(collection)
             finally:
-                write_receipts(course, assignment, receipts)
+                write_collection(course, assignment, collection)
     except OSError as error:
         raise FieldlabError(f"Collecting stopped at {error.filename}: {error.strerror}.") from error
-    collected.warnings += _warnings(course, assignment, collected.changes, receipts)
+    collected.warnings += _warnings(course, assignment, collected.changes, collection)
     return collected
+
+
+def _store_all(
+    course: CourseFolder,
+    assignment: str,
+    submissions: dict[str, Submission],
+    collection: Collection,
+    collected: Collected,
+) -> None:
+    limits, earlier = (
+        Limits(**course.settings.limits),
+        records_folder(course, assignment) / "earlier",
+    )
+    for student, submission in submissions.items():
+        folder, before = (
+            course.path("submitted", assignment, student),
+            collection.receipts.get(student),
+        )
+        stored = store(submission, before, folder, earlier / student, limits)
+        collection.receipts[student], collected.changes[student] = stored
+        del collection.unfinished[student]
 
 
 def _refuse_own_folders(course: CourseFolder, assignment: str, path: Path) -> None:
@@ -63,7 +94,7 @@ def _refuse_own_folders(course: CourseFolder, assignment: str, path: Path) -> No
 
 
 def _sort(
-    entries: list[Entry], path: Path, assignment: str, notebooks: list[str]
+    entries: list[Entry], path: Path, assignment: str, notebooks: list[str], roster: Roster
 ) -> tuple[list[Submission], Collected]:
     skipped = defaultdict(list)
     wanted = []
@@ -74,7 +105,7 @@ def _sort(
             skipped["links"].append(str(entry))
         else:
             wanted.append(entry)
-    submissions, strays = sort_by_student(wanted, assignment, notebooks)
+    submissions, strays = sort_by_student(wanted, assignment, notebooks, roster)
     if not submissions:
         raise FieldlabError(
             f"{path} holds no submissions. Give a download from Canvas or Moodle, "
@@ -90,6 +121,10 @@ def _sort(
         submission.files = [file for file in submission.files if not _is_timestamp(file[0])]
         for _, entry in stamps:
             skipped["a student's own timestamp is not trusted"].append(str(entry))
+    newest = max(entry.modified for entry in wanted)
+    times = [newest, newest if path.is_dir() else path.stat().st_mtime]
+    for submission in submissions:
+        submission.receipt = replace(submission.receipt, downloaded_at=times)
     files = sum(len(submission.files) for submission in submissions)
     return submissions, Collected(lms, files=files, skipped=dict(skipped))
 
@@ -114,28 +149,30 @@ def _is_timestamp(name: str) -> bool:
     return safe_path(name).name.casefold().rstrip(". ") == "timestamp.txt"
 
 
-def _add_worksheet(submissions: list[Submission], path: Path) -> list[str]:
+def _add_worksheet(submissions: list[Submission], worksheet: Worksheet) -> list[str]:
     if submissions[0].receipt.lms != "moodle":
         raise FieldlabError("--worksheet goes with a Moodle download, and this is not one.")
-    worksheet = read_worksheet(path)
-    absent = [s.receipt.name for s in submissions if not worksheet.row_of(s.receipt)]
+    absent = [s.receipt.name for s in submissions if not worksheet.rows_of(s.receipt)]
     if len(absent) == len(submissions):
         raise FieldlabError(
-            f"Nobody in the download is in {path.name}: it may be another assignment's worksheet."
+            f"Nobody in the download is in {worksheet.table.name}: it may be another assignment's."
         )
-    for submission in submissions:
-        submission.receipt = worksheet.complete(submission.receipt)
+    receipts = worksheet.complete([submission.receipt for submission in submissions])
+    for submission, receipt in zip(submissions, receipts, strict=True):
+        submission.receipt = receipt
     untimed = [s.receipt.name for s in submissions if not s.receipt.submitted_at]
     warnings = {
-        f"Not in {path.name}": absent,
+        f"Not in {worksheet.table.name}": absent,
         "No time of submission (it is read from a worksheet in English)": untimed,
     }
     return [f"{what}: {listing(names)}" for what, names in warnings.items() if names]
 
 
 def _warnings(
-    course: CourseFolder, assignment: str, changes: dict[str, Change], receipts: dict[str, Receipt]
+    course: CourseFolder, assignment: str, changes: dict[str, Change], collection: Collection
 ) -> list[str]:
+    receipts = collection.receipts
+
     def those(change: Change) -> list[str]:
         return [student for student in changes if changes[student] is change]
 
@@ -145,6 +182,7 @@ def _warnings(
         ),
         "Kept the newer version that was collected before": those(Change.OUTDATED),
         "Marked late by Canvas": [student for student in changes if receipts[student].marked_late],
+        "Held until you say whether it counts": [s for s in changes if receipts[s].doubt],
         "Named in fieldlab.toml, with no submission so far": unknown_students(
             course.settings, assignment, receipts, course.students(assignment)
         ),

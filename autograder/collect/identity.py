@@ -5,35 +5,53 @@ import re
 import unicodedata
 
 from autograder.model.receipts import Receipt
+from autograder.model.roster import Roster
 
 
 class Roll:
     """The ids in use for one assignment."""
 
-    def __init__(self, receipts: dict[str, Receipt], students: list[str]) -> None:
-        self.known = {_person(receipt): student for student, receipt in receipts.items()}
-        self.taken = {student.casefold() for student in receipts}
-        self.existing = {*receipts, *students}
-        self.assigned: set[str] = set()
+    def __init__(self, receipts: dict[str, Receipt], students: list[str], roster: Roster) -> None:
+        self._roster = roster
+        self._known = {_person(receipt): student for student, receipt in receipts.items()}
+        self._taken = {student.casefold() for student in receipts}
+        self._existing = {*receipts, *students}
+        self._assigned: set[str] = set()
+        # Work by mail and work from the LMS are one student's, whichever comes first.
+        self._by_mail = {roster.who(s): s for s, receipt in receipts.items() if not receipt.lms}
+        self._by_lms = {name: s for s, r in receipts.items() if r.lms for name in _lms_names(r)}
 
     def student_id(self, receipt: Receipt) -> str:
-        student = self.known.get(_person(receipt)) or self._new_id(receipt)
-        if student in self.assigned:
+        student = self._known.get(_person(receipt)) or self._same(receipt) or self._new_id(receipt)
+        if student in self._assigned:
             student = _distinct(student, receipt)
-        self.assigned.add(student)
-        self.taken.add(student.casefold())
+        self._assigned.add(student)
+        self._taken.add(student.casefold())
         return student
 
-    def _new_id(self, receipt: Receipt) -> str:
-        # A folder named by a student's id is how an instructor hands in on their behalf.
-        if not receipt.lms and receipt.name in self.existing:
+    def _same(self, receipt: Receipt) -> str | None:
+        if receipt.lms:
+            return next((self._by_mail[n] for n in _lms_names(receipt) if n in self._by_mail), None)
+        if receipt.name in self._existing:
             return receipt.name
-        wanted = receipt.email.lower() or receipt.lms_id or receipt.name
-        plain = unicodedata.normalize("NFKD", wanted).encode("ascii", "ignore").decode()
-        student = re.sub(r"[^\w@.-]+", "-", plain)[:64].strip(".-@")
-        if student and student.casefold() not in self.taken:
+        return self._by_lms.get(self._roster.who(receipt.name))
+
+    def _new_id(self, receipt: Receipt) -> str:
+        student = plain_id(receipt)
+        if student and student.casefold() not in self._taken:
             return student
         return _distinct(student or "student", receipt)
+
+
+def plain_id(receipt: Receipt) -> str:
+    wanted = receipt.email.lower() or receipt.lms_id or receipt.name
+    wanted = f"group-{wanted}" if receipt.is_group else wanted
+    plain = unicodedata.normalize("NFKD", wanted).encode("ascii", "ignore").decode()
+    return re.sub(r"[^\w@.-]+", "-", plain)[:64].strip(".-@")
+
+
+def _lms_names(receipt: Receipt) -> list[str]:
+    return [] if receipt.is_group else [n.casefold() for n in (receipt.email, receipt.lms_id) if n]
 
 
 def _person(receipt: Receipt) -> str:

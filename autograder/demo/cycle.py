@@ -42,7 +42,7 @@ def run_demo(folder: Path, size: int) -> Iterator[str]:
     yield "Gave simulated marks to all written answers but three."
 
     everyone = read_totals(course, assignment)
-    pages = write_feedback(course, everyone)
+    pages = write_feedback(course, everyone).pages
     export(course, assignment, everyone.totals, "csv", None, folder / "grades.csv")
     yield from everyone.summary()
     yield ""

@@ -135,7 +135,7 @@ class _Grading:
                     summary.held[outcome.held].append(student)
             self._writer.set_scores(student, scores)
         deadlines = Deadlines(self._course, self._db, self._assignment)
-        summary.notes += deadlines.write_times_and_penalties(current.receipts)
+        summary.notes += deadlines.write_times(current.students)
         self._db.commit()
 
 

@@ -10,7 +10,7 @@ from autograder.model.folder import CourseFolder
 from autograder.model.marks import WHOLE_WORK
 from autograder.model.plans import Plan
 from autograder.model.questions import QuestionKey
-from autograder.model.receipts import Receipt, read_receipts
+from autograder.model.receipts import Receipt, require_finished
 from autograder.model.results import QuestionOutcome, SubmissionResult
 from autograder.support import fingerprints
 
@@ -30,7 +30,8 @@ class CurrentResults:
     def __init__(self, course: CourseFolder, db: Session, assignment: str, plan: Plan) -> None:
         self._course, self._db, self._assignment, self._plan = course, db, assignment, plan
         self.students = course.students(assignment)
-        self.receipts = dict.fromkeys(self.students, Receipt()) | read_receipts(course, assignment)
+        self.collection = require_finished(course, assignment)
+        self.receipts = dict.fromkeys(self.students, Receipt()) | self.collection.receipts
         self.stored = records.stored_fingerprints(db, assignment)
         self._fingerprints: dict[str, str] = {}
 

@@ -1,14 +1,15 @@
 """The due date, extensions and late policy that a course keeps in nbgrader's own places."""
 
-from collections import defaultdict
+from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 
+from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from autograder.gradebook.structure import find_assignment
-from autograder.gradebook.tables import GRADE, NOTEBOOK, SUBMISSION
+from autograder.gradebook.tables import NOTEBOOK, SUBMISSION
 from autograder.model.folder import SILENT, CourseFolder
 from autograder.model.receipts import Receipt, entry_for
 from autograder.model.timestamps import UnreadableTime, read_timestamp
@@ -19,12 +20,12 @@ class Deadlines:
         self._course, self._db, self._assignment = course, db, assignment
         stored = find_assignment(db, assignment)
         assert stored
+        self._id = stored.id
         rows = db.execute(select(SUBMISSION).filter_by(assignment_id=stored.id))
         self._submissions = {row.student_id: row for row in rows}
         self._due = stored.duedate and stored.duedate.replace(tzinfo=UTC)
         self._plugin = None
-        has_policy = course.config.LateSubmissionPlugin or course.config.AssignLatePenalties
-        if has_policy and self._due and assignment not in course.settings.due:
+        if course.has_nbgraders_late_policy and self._due and assignment not in course.settings.due:
             step = AssignLatePenalties(config=course.config, log=SILENT)
             self._plugin = step.plugin_class(parent=step, log=SILENT)
 
@@ -51,38 +52,35 @@ class Deadlines:
         asked = self._plugin.late_submission_penalty(student, score, seconds_late)
         return min(max(asked or 0, 0), score)
 
-    def write_times_and_penalties(self, receipts: dict[str, Receipt]) -> list[str]:
-        """For Formgrader and `nbgrader export`. Returns a line for each time that is unreadable."""
+    def write_times(self, students: Collection[str]) -> list[str]:
+        """For Formgrader. Returns a line for each time that is unreadable."""
         faults = []
-        for student in sorted(self._submissions.keys() & receipts.keys()):
-            row, handed_in, seconds = self._submissions[student], None, 0.0
+        for student in sorted(self._submissions.keys() & students):
+            row, handed_in = self._submissions[student], None
             try:
                 handed_in = self._handed_in(student)
-                seconds = self.seconds_late(student, receipts[student])
             except UnreadableTime as error:
                 faults.append(f"{student}: {error}")
-            timestamp = handed_in and handed_in.replace(tzinfo=None)
-            if timestamp != row.timestamp:
+            if (timestamp := handed_in and handed_in.replace(tzinfo=None)) != row.timestamp:
                 self._db.execute(
                     update(SUBMISSION).filter_by(id=row.id).values(timestamp=timestamp)
                 )
-            if self._plugin:
-                self._write_penalties(student, row.id, seconds)
         return faults
 
-    def _write_penalties(self, student: str, submission: str, seconds: float) -> None:
-        scores: dict[str, float] = defaultdict(float)
-        query = select(GRADE).join(NOTEBOOK).where(NOTEBOOK.c.assignment_id == submission)
-        for row in self._db.execute(query) if seconds else ():
-            score = row.auto_score if row.manual_score is None else row.manual_score
-            scores[row.notebook_id] += (score or 0) + (row.extra_credit or 0)
-        notebooks = update(NOTEBOOK).filter_by(assignment_id=submission)
-        self._db.execute(notebooks.values(late_submission_penalty=None))
-        for notebook, score in scores.items():
-            penalty = self.penalty(student, score, seconds)
-            self._db.execute(
-                notebooks.filter_by(id=notebook).values(late_submission_penalty=penalty)
-            )
+    def write_penalties(self, penalties: dict[str, dict[str, float]]) -> None:
+        """By student and notebook, for whatever reads nbgrader's tables."""
+        names = api.Notebook.__table__
+        query = select(NOTEBOOK, names.c.name, SUBMISSION.c.student_id).join(
+            SUBMISSION, SUBMISSION.c.id == NOTEBOOK.c.assignment_id
+        )
+        query = query.join(names, names.c.id == NOTEBOOK.c.notebook_id)
+        for row in self._db.execute(query.where(SUBMISSION.c.assignment_id == self._id)).all():
+            if row.student_id in penalties:
+                penalty = penalties[row.student_id].get(row.name, 0)
+                if penalty != (row.late_submission_penalty or 0):
+                    self._db.execute(
+                        update(NOTEBOOK).filter_by(id=row.id), {"late_submission_penalty": penalty}
+                    )
 
     def _handed_in(self, student: str) -> datetime | None:
         folder = self._course.path("submitted", self._assignment, student)

@@ -18,7 +18,7 @@ from autograder.errors import FieldlabError
 from autograder.gradebook import MARK_FORMAT, MARKS, MOST_NAMED, RUBRICS
 from autograder.gradebook.tables import COMMENT, GRADE, NOTEBOOK, SUBMISSION
 from autograder.kit.student.checking.records import parse
-from autograder.model.marks import DAYS_LATE, Item, Mark, replaces, unsigned
+from autograder.model.marks import DECISIONS, Item, Mark, replaces, unsigned
 from autograder.model.questions import Question, QuestionKey
 from autograder.model.results import QuestionOutcome
 
@@ -48,6 +48,7 @@ class MarkBook:
         self._students = None if students is None or len(students) > MOST_NAMED else [*students]
         self.grades, self._comments = self._rows(GRADE), self._rows(COMMENT)
         self.rubrics: dict[QuestionKey, list[Item]] = defaultdict(list)
+        self.rubrics |= {key: decision.rubric for key, decision in DECISIONS.items()}
         for row in db.execute(select(RUBRICS).filter_by(assignment=assignment)):
             self.rubrics[row.notebook, row.cell] = parse(list[Item], _stored(row, row.rubric))
         self._log: dict[tuple[str, QuestionKey], list[_Entry]] = defaultdict(list)
@@ -88,9 +89,10 @@ class MarkBook:
                 yield student, mark
 
     def score(self, key: QuestionKey, mark: Mark) -> float | None:
-        if key == DAYS_LATE:
-            return mark.own
-        return mark.score(self.rubrics[key], self.questions[key].cell.points)
+        return mark.score(self.rubrics[key], self.most(key))
+
+    def most(self, key: QuestionKey) -> float:
+        return DECISIONS[key].most if key in DECISIONS else self.questions[key].cell.points
 
     def offer(self, student: str, key: QuestionKey, mark: Mark, fits: bool) -> str | None:
         """Keeps a mark from a page, as CURRENT or as a RIVAL. None if it is here already."""
@@ -117,9 +119,7 @@ class MarkBook:
         score = self._append(student, key, CURRENT, mark).score
         if not (row := self.grades[student].get(key)):
             return
-        is_open = (
-            row["auto_score"] is None if score is None else score > self.questions[key].cell.points
-        )
+        is_open = row["auto_score"] is None if score is None else score > self.most(key)
         self._set(GRADE, row, manual_score=score, needs_manual_grade=is_open)
         if mark.comment != before.comment:
             for place, comment in enumerate(self._comment_rows(student, key)):

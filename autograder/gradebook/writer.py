@@ -1,6 +1,5 @@
 """Writes one submission's scores, in one transaction. A person's marks stay, or are held."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -11,10 +10,11 @@ from sqlalchemy.orm import Session
 from autograder.gradebook import records
 from autograder.gradebook.marks import MarkBook, has_marks
 from autograder.gradebook.structure import find_assignment
-from autograder.gradebook.tables import COMMENT, GRADE, NOTEBOOK, STUDENT, SUBMISSION
+from autograder.gradebook.tables import COMMENT, GRADE, NOTEBOOK, STUDENT, SUBMISSION, name_columns
 from autograder.model.marks import WHOLE_WORK
 from autograder.model.questions import Question, QuestionKey
 from autograder.model.results import QuestionOutcome, SubmissionResult
+from autograder.model.roster import split_name
 
 Rows = dict[QuestionKey, Any]
 
@@ -95,10 +95,7 @@ class Writer:
 
     def _add_student(self, student: str, name: str) -> None:
         if not self._db.scalar(select(STUDENT.c.id).filter_by(id=student)):
-            # Formgrader puts names into its pages as they are.
-            first, _, last = re.sub(r'[<>&"\\]', "", name).rpartition(" ")
-            row = {"id": student, "first_name": first or None, "last_name": last or None}
-            self._db.execute(insert(STUDENT), row)
+            self._db.execute(insert(STUDENT), {"id": student} | name_columns(*split_name(name)))
 
     def _submission(self, student: str) -> tuple[str, dict[str, str]]:
         """Its id, and those of its notebooks by name."""

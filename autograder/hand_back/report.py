@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
-from autograder.hand_back.alike import alike_pairs
+from autograder.hand_back.alike import Pair, alike_pairs
 from autograder.hand_back.pages import write_page
+from autograder.hand_back.term import LOW, TermTotals, worries
 from autograder.hand_back.totals import ClassTotals
 from autograder.model.folder import CourseFolder
 from autograder.model.results import PICTURES, QuestionScore, Status, StudentTotal
@@ -37,7 +38,8 @@ def write_report(course: CourseFolder, students: ClassTotals, pages: dict[str, P
     scores = [total.score or 0 for total in scored]
     most = scored[0].max_score if scored else 0
     tenths = Counter(min(int(10 * score / (most or 1) + 1e-9), 9) for score in scores)
-    groups = group_wrong_answers(scored)
+    work = [total for total in students.submissions if total.score is not None]
+    groups = group_wrong_answers([total for total in scored if not total.by_hand])
     write_page(
         path,
         "report.html",
@@ -53,11 +55,28 @@ def write_report(course: CourseFolder, students: ClassTotals, pages: dict[str, P
         histogram=[tenths[tenth] for tenth in range(10)],
         questions=[_success(marks) for marks in zip(*(s.marks for s in scored), strict=True)],
         known=[group for group in groups if group.example.outcome.mistake],
-        alike=alike_pairs(students.plan, scored),
+        alike=[
+            pair for pair in alike_pairs(students.plan, work) if not _are_partners(students, pair)
+        ],
         pictures=lambda student: course.path("autograded", students.assignment, student) / PICTURES,
         unknown=[group for group in groups if not group.example.outcome.mistake],
     )
     return path
+
+
+def write_term_report(course: CourseFolder, term: TermTotals) -> tuple[Path, list[str]]:
+    """Also returns who is falling behind."""
+    path = course.root / "reports" / "index.html"
+    rows = [(row, worries(row, term.names)) for row in term.rows]
+    behind = [(row, why) for row, why in rows if why]
+    behind.sort(key=lambda each: sum(each[0].share(name) or 0 for name in term.names))
+    others = [(row, why) for row, why in rows if not why]
+    write_page(path, "term.html", term=term, behind=behind, others=others, low=LOW)
+    return path, [row.name or row.student for row, _ in behind]
+
+
+def _are_partners(students: ClassTotals, pair: Pair) -> bool:
+    return pair.students[0].student in students.people.partners(pair.students[1].student)
 
 
 def group_wrong_answers(totals: list[StudentTotal]) -> list[Group]:

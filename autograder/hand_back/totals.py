@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from autograder.grade.current import CurrentResults, work_version
@@ -11,13 +10,13 @@ from autograder.grade.prepare import released_plan
 from autograder.gradebook import open_gradebook
 from autograder.gradebook.deadlines import Deadlines
 from autograder.gradebook.marks import EVERYBODY, MarkBook
-from autograder.gradebook.tables import STUDENT
 from autograder.hand_back.lateness import Lateness, assess, unknown_time
+from autograder.hand_back.people import People
 from autograder.model.folder import CourseFolder
-from autograder.model.marks import DAYS_LATE
+from autograder.model.marks import COUNTS, DAYS_LATE
 from autograder.model.plans import Plan
 from autograder.model.questions import QuestionKey
-from autograder.model.receipts import Receipt, read_receipts, unknown_students
+from autograder.model.receipts import Receipt, unknown_students
 from autograder.model.results import (
     QuestionOutcome,
     QuestionScore,
@@ -36,54 +35,65 @@ CONTESTED = "Another mark has come in for it"
 @dataclass(frozen=True)
 class ClassTotals:
     assignment: str
-    totals: list[StudentTotal]
-    receipts: dict[str, Receipt]
+    submissions: list[StudentTotal]  # one for each folder in submitted/
+    totals: list[StudentTotal]  # one for each person
+    people: People
     plan: Plan
     book: MarkBook  # to read from
+    is_everybody: bool = True
     notes: list[str] = field(default_factory=list)
 
-    def summary(self) -> list[str]:
+    @property
+    def receipts(self) -> dict[str, Receipt]:
+        return self.people.receipts
+
+    def counts(self) -> str:
         counts = Counter(total.status for total in self.totals)
-        told = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
-        return [f"{self.assignment}: {told or 'no students yet'}.", *self.notes]
+        return ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
+
+    def summary(self) -> list[str]:
+        return [f"{self.assignment}: {self.counts() or 'no students yet'}.", *self.notes]
 
 
 def read_totals(course: CourseFolder, assignment: str, only: str = "*") -> ClassTotals:
+    """Also brings the names and penalties in nbgrader's tables up to date."""
     course.settings.check_assignments(course.assignments())
     with course.lock, open_gradebook(course) as db:
         reader = _Reader(course, db, assignment)
-        handed_in, receipts = reader.current.students, reader.current.receipts
-        names = _roster(course, db)
-        chosen = handed_in if only == "*" else course.students(assignment, only)
-        totals = [reader.total(student, names.get(student, "")) for student in chosen]
-        for student in names.keys() - set(handed_in) if only == "*" else ():
-            totals.append(
-                StudentTotal(student, names[student], Status.NOT_SUBMITTED, max_score=reader.most)
-            )
+        people, chosen = reader.people, course.students(assignment, only)
+        needed = {other for student in chosen for other in people.handed_in_with(student)}
+        submissions = [reader.total(student) for student in sorted(needed)]
+        reader.deadlines.write_penalties({t.student: t.penalties for t in submissions if t.marks})
+        db.commit()
+    totals = people.share_out(submissions, reader.most, with_absent=only == "*")
+    if only != "*":
+        totals = [total for total in totals if (total.work_of or total.student) in chosen]
     notes = []
-    if unknown := unknown_students(course.settings, assignment, receipts, handed_in):
+    if unknown := unknown_students(
+        course.settings, assignment, people.receipts, people.with_work()
+    ):
         notes.append(f"Named in fieldlab.toml, but no work found: {listing(unknown)}.")
-    if reader.undecided:
-        notes.append(
-            f"Held back until you say how late: {listing(reader.undecided)}. "
-            f"`fieldlab mark {quoted(assignment)}` asks for the days."
-        )
-    totals.sort(key=lambda total: total.student)
+    for key, what in {DAYS_LATE: "how late it was", COUNTS: "whether it counts"}.items():
+        if held := [total.student for total in submissions if key in total.undecided]:
+            notes.append(
+                f"Held back until you say {what}, in `fieldlab mark {quoted(assignment)}`: "
+                f"{listing(held)}."
+            )
     return ClassTotals(
-        assignment, totals, receipts, plan=reader.plan, book=reader.book, notes=notes
+        assignment,
+        submissions,
+        totals,
+        people=people,
+        plan=reader.plan,
+        book=reader.book,
+        is_everybody=only == "*",
+        notes=notes,
     )
 
 
-def _roster(course: CourseFolder, db: Session) -> dict[str, str]:
-    """Without Moodle's participant ids, which hold for one assignment only."""
-    receipts = [read_receipts(course, assignment) for assignment in course.assignments()]
-    passing = {r.lms_id for each in receipts for r in each.values() if r.lms == "moodle"}
-    left_out = passing | set(course.layout.student_id_exclude.split(","))
-    return {
-        row.id: f"{row.first_name or ''} {row.last_name or ''}".strip()
-        for row in db.execute(select(STUDENT))
-        if row.id not in left_out
-    }
+def write_penalties(course: CourseFolder, assignment: str) -> None:
+    if course.has_nbgraders_late_policy or course.settings.late.policy != "none":
+        read_totals(course, assignment)
 
 
 class _Reader:
@@ -91,15 +101,46 @@ class _Reader:
         self._course, self._db, self._assignment = course, db, assignment
         self.plan = released_plan(course, db, assignment)
         self.current = CurrentResults(course, db, assignment, self.plan)
-        self._deadlines = Deadlines(course, db, assignment)
+        self.deadlines = Deadlines(course, db, assignment)
         self._questions = self.plan.questions
         self.book = MarkBook(db, assignment, self._questions)
         self.most = sum(question.cell.points for question in self._questions.values())
-        self.undecided: list[str] = []
+        self.people = People(course, db, assignment, self.current.collection)
 
-    def total(self, student: str, name: str) -> StudentTotal:
-        name = self.current.receipts[student].name or name
-        total = StudentTotal(student, name, Status.NEEDS_GRADING, max_score=self.most)
+    def total(self, student: str) -> StudentTotal:
+        total = self._total(student)
+        if not (why := self.people.doubt(student)):
+            return total
+        counts = self._decided(student, COUNTS)
+        if counts == 0:
+            return replace(
+                total,
+                status=Status.NOT_SUBMITTED,
+                score=None,
+                reason=f"{why}, and does not count.",
+                marks=[],
+                by_hand="",
+                undecided={},
+            )
+        if counts is not None or not total.marks:
+            return total
+        status = Status.AWAITING_MARKING if total.status == Status.GRADED else total.status
+        undecided = total.undecided | {COUNTS: f"{why}."}
+        return replace(
+            total, status=status, reason=f"{total.reason} {why}.".strip(), undecided=undecided
+        )
+
+    def _decided(self, student: str, key: QuestionKey) -> float | None:
+        mark = self.book.current(student, key)
+        is_valid = mark.version and mark.version == self._version(student)
+        return (
+            self.book.score(key, mark) if is_valid and not self.book.rivals(student, key) else None
+        )
+
+    def _total(self, student: str) -> StudentTotal:
+        total = StudentTotal(
+            student, self.people.name(student), Status.NEEDS_GRADING, max_score=self.most
+        )
         result = self.current.result(student)
         if result and result.failure:
             version = self._version(student)
@@ -112,12 +153,12 @@ class _Reader:
         else:
             return replace(total, reason=f"Run `fieldlab grade {quoted(self._assignment)}`.")
         earned = sum(mark.score or 0 for mark in marks)
-        penalty, late = self._lateness(student, marks)
+        penalties, late = self._lateness(student, marks)
+        penalty = sum(penalties.values())
         reasons = []
         if waiting := [_to_mark(mark) for mark in marks if mark.score is None]:
             reasons.append(f"To mark: {listing(waiting)}.")
         if late.undecided:
-            self.undecided.append(student)
             reasons.append(late.note)
         return replace(
             total,
@@ -126,7 +167,8 @@ class _Reader:
             score=round(earned - penalty, 6),
             penalty=round(penalty, 6),
             lateness="" if late.undecided else late.note,
-            days_unknown=late.note if late.undecided else "",
+            undecided={DAYS_LATE: late.note} if late.undecided else {},
+            penalties=penalties,
             marks=marks,
             repairs=result.repairs,
         )
@@ -155,10 +197,9 @@ class _Reader:
         if self._rivals(student, key):
             held = CONTESTED
         score = automatic if manual is None else manual
-        several = len(self.plan.notebooks) > 1
         return QuestionScore(
             outcome=replace(outcome, held=held) if held else outcome,
-            title=f"{key[0]}: {question.title}" if several else question.title,
+            title=self.plan.title(key),
             points=question.cell.points,
             score=None if held or score is None else score + extra,
             mark=self.book.current(student, key),
@@ -176,29 +217,39 @@ class _Reader:
     def _version(self, student: str) -> str:
         return work_version(self._course, self._assignment, student, self.current.receipts[student])
 
-    def _lateness(self, student: str, marks: list[QuestionScore]) -> tuple[float, Lateness]:
-        """The penalty in points. nbgrader's own policy counts where fieldlab.toml has no date."""
+    def _lateness(
+        self, student: str, marks: list[QuestionScore]
+    ) -> tuple[dict[str, float], Lateness]:
+        """The penalty by notebook. nbgrader's own policy counts where fieldlab.toml has no date."""
         assignment, receipt = self._assignment, self.current.receipts[student]
         earned: dict[str, float] = defaultdict(float)
         for mark in marks:
             earned[mark.outcome.notebook] += mark.score or 0
         if self.book.rivals(student, DAYS_LATE):
-            return 0, Lateness(note="Two numbers of late days were given.", undecided=True)
-        given = self.book.current(student, DAYS_LATE)
-        days = given.own if given.version and given.version == self._version(student) else None
+            return {}, Lateness(note="Two numbers of late days were given.", undecided=True)
+        days = self._decided(student, DAYS_LATE)
         try:
-            seconds = self._deadlines.seconds_late(student, receipt, days)
+            seconds = self.deadlines.seconds_late(student, receipt, days)
         except UnreadableTime as error:
-            return 0, unknown_time(error)
-        if taken := sum(self._deadlines.penalty(student, s, seconds) for s in earned.values()):
+            return {}, unknown_time(error)
+        taken = {name: self.deadlines.penalty(student, s, seconds) for name, s in earned.items()}
+        if any(taken.values()):
             return taken, Lateness(note="Handed in late.")
         folder = self._course.path("submitted", assignment, student)
-        extra = self._deadlines.extension(student)
+        extra = self.deadlines.extension(student)
         settings, zone = self._course.settings, self._course.timestamp_zone
         late = assess(
-            settings, assignment, student, folder, receipt, extra=extra, zone=zone, decided=days
+            settings,
+            assignment,
+            student,
+            folder,
+            receipt,
+            extra=extra,
+            zone=zone,
+            decided=days,
+            partners=self.people.partners(student),
         )
-        return sum(earned.values()) * late.fraction, late
+        return {name: points * late.fraction for name, points in earned.items()}, late
 
 
 def _to_mark(mark: QuestionScore) -> str:

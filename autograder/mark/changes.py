@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from sqlalchemy.orm import Session
 
@@ -17,7 +18,7 @@ from autograder.kit.student.checking.records import Record, parse
 from autograder.mark.queues import alias, secret
 from autograder.model.cells import read_notebook
 from autograder.model.folder import CourseFolder
-from autograder.model.marks import DAYS_LATE, Item, Mark, replaces, unsigned
+from autograder.model.marks import DECISIONS, Item, Mark, replaces, unsigned
 from autograder.model.questions import QuestionKey, questions_in
 from autograder.model.receipts import Receipt, read_receipts
 from autograder.model.results import SubmissionResult
@@ -128,7 +129,7 @@ class _Taking:
     def run(self) -> Taken:
         items = defaultdict(list)
         for change in self._changes:
-            if change.key not in self._questions and (change.key != DAYS_LATE or change.item):
+            if change.key not in self._questions and (change.key not in DECISIONS or change.item):
                 self._taken.notes.append(
                     f"Left out what was given for {change.cell}, which is gone."
                 )
@@ -137,7 +138,7 @@ class _Taking:
         for key, changed in items.items():  # first, since the marks may give them
             self._change_rubric(key, changed)
         for change in self._changes:
-            if change.mark and change.key in [*self._questions, DAYS_LATE]:
+            if change.mark and change.key in [*self._questions, *DECISIONS]:
                 self._give(change.key, change.to, replace(change.mark, mistake=""))
         for student, result in self._results.items() if self._has_credit else ():
             self._book.give_credit(student, [] if result.failure else result.outcomes)
@@ -165,7 +166,7 @@ class _Taking:
             back = [replace(i, removed=i.removed and i.id not in mark.items) for i in rubric]
             self._book.set_rubric(key, back)
         is_possible = {item.id for item in rubric}.issuperset(mark.items) and (
-            key == DAYS_LATE or (mark.own or 0) <= self._questions[key].cell.points
+            (mark.own or 0) <= self._book.most(key)
         )
         for name in names:
             student = name if name.startswith(EVERYBODY) else self._students.get(name)
@@ -179,9 +180,13 @@ class _Taking:
                 self._book.offer(student, key, mark, is_possible and is_current)
             ] += 1
 
+    @cached_property
+    def _receipts(self) -> dict[str, Receipt]:
+        return read_receipts(self._course, self._assignment)
+
     def _version(self, student: str, key: QuestionKey) -> str:
         result: SubmissionResult = self._results[student]
-        if result.failure or key == DAYS_LATE:
-            receipt = read_receipts(self._course, self._assignment).get(student, Receipt())
+        if result.failure or key in DECISIONS:
+            receipt = self._receipts.get(student, Receipt())
             return work_version(self._course, self._assignment, student, receipt)
         return next((outcome.version for outcome in result.outcomes if outcome.key == key), "")

@@ -18,7 +18,7 @@ from autograder.mark.rubric import follow_notes, items_in
 from autograder.mark.work import outputs_of
 from autograder.model.cells import Cell, read_notebook
 from autograder.model.folder import CourseFolder
-from autograder.model.marks import DAYS_LATE, Item, Mark, unsigned
+from autograder.model.marks import DECISIONS, Item, Mark, unsigned
 from autograder.model.questions import QuestionKey
 from autograder.model.results import QuestionScore, Status, StudentTotal
 from autograder.support.terminal import plural, quoted
@@ -91,7 +91,7 @@ class Desk:
 
     @property
     def notes(self) -> list[str]:
-        count = sum(total.status == Status.NEEDS_GRADING for total in self.students.totals)
+        count = sum(total.status == Status.NEEDS_GRADING for total in self.students.submissions)
         told = f"Missing here until you run `fieldlab grade {quoted(self.assignment)}`"
         return [f"{told}: {plural(count, 'submission')}."] if count else []
 
@@ -112,7 +112,7 @@ class Desk:
 
     @cached_property
     def queues(self) -> list[Queue]:
-        graded = [t for t in self.students.totals if t.marks and not t.by_hand]
+        graded = [t for t in self.students.submissions if t.marks and not t.by_hand]
         found, mistakes = [], []
         for place, (key, question) in enumerate(self.plan.questions.items()):
             members = [(total, total.marks[place]) for total in graded]
@@ -125,7 +125,7 @@ class Desk:
         found.sort(key=lambda queue: queue.section != ANSWERS)
         found += [
             Queue("Could not grade", HELD, list(self._by_hand())),
-            Queue("How late?", HELD, list(self._late())),
+            *(Queue(d.title, HELD, list(self._decisions(key))) for key, d in DECISIONS.items()),
             Queue("Automatic failures", MISTAKES, sorted(mistakes, key=lambda c: -len(c.members))),
         ]
         return [queue for queue in found if queue.cards]
@@ -193,17 +193,17 @@ class Desk:
         return list(cards.values())
 
     def _by_hand(self) -> Iterator[Card]:
-        for total in self.students.totals:
+        for total in self.students.submissions:
             if total.by_hand:
                 version = self._version(total.student)
                 yield from (self._card(total, scored, version) for scored in total.marks)
 
-    def _late(self) -> Iterator[Card]:
-        for total in self.students.totals:
-            mark = self.book.current(total.student, DAYS_LATE)
-            if total.days_unknown or (total.marks and not mark.is_empty):
-                card = Card(DAYS_LATE, [(total, None)], self._version(total.student), mark=mark)
-                card.held, card.is_open = total.days_unknown, bool(total.days_unknown)
+    def _decisions(self, key: QuestionKey) -> Iterator[Card]:
+        for total in self.students.submissions:
+            mark, why = self.book.current(total.student, key), total.undecided.get(key, "")
+            if why or not mark.is_empty:
+                card = Card(key, [(total, None)], self._version(total.student), mark=mark)
+                card.held, card.is_open = why, bool(why)
                 if card.is_open or mark.version == card.version:
                     yield self._with_offers(card, total.student, is_stale=card.is_open)
 

@@ -38,7 +38,9 @@ class Site:
 
     def _use(self, desk: Desk) -> None:
         self._cards = {card.id: card for queue in desk.queues for card in queue.cards}
-        self._totals = {alias(desk.secret, total.student): total for total in desk.students.totals}
+        self._totals = {
+            alias(desk.secret, total.student): total for total in desk.students.submissions
+        }
         self._desk, self._work = desk, views.Work(desk, names=True)
 
     def get(self, path: list[str]) -> Reply:

@@ -15,7 +15,7 @@ from autograder.mark.changes import LARGEST, read_changes, take
 from autograder.mark.queues import Card, Desk, alias
 from autograder.mark.work import handed_in
 from autograder.model.folder import CourseFolder
-from autograder.model.marks import DAYS_LATE, unsigned
+from autograder.model.marks import DECISIONS, unsigned
 from autograder.model.questions import QuestionKey
 from autograder.model.results import StudentTotal
 from autograder.support.files import staged
@@ -25,7 +25,7 @@ LARGEST_FILE = 25 * 2**20  # of a student's, inside a page
 
 
 def share(desk: Desk, count: int, by: Literal["question", "student"]) -> Iterator[str]:
-    cards = [c for q in desk.queues for c in q.cards if c.is_open and c.question != DAYS_LATE]
+    cards = [c for q in desk.queues for c in q.cards if c.is_open and c.question not in DECISIONS]
     cards = [card for card in cards if not (card.mistake or card.offers)]
     if not cards:
         raise FieldlabError(f"{desk.assignment} has no unmarked answers to share.")

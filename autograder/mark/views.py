@@ -12,7 +12,7 @@ from autograder.gradebook.marks import EVERYBODY
 from autograder.hand_back import pages
 from autograder.mark.queues import Card, Desk, Queue, alias
 from autograder.mark.work import RawCell, graded_cells, handed_in, outputs_of
-from autograder.model.marks import DAYS_LATE, Mark, unsigned
+from autograder.model.marks import COUNTS, DECISIONS, Mark, unsigned
 from autograder.model.questions import QuestionKey
 from autograder.model.results import PICTURES, StudentTotal
 from autograder.support import pictures, safe_html
@@ -56,25 +56,17 @@ def overview(desk: Desk, queues: list[Queue]) -> dict[str, Any]:
 
 
 def _question(desk: Desk, key: QuestionKey) -> dict[str, Any]:
-    if key == DAYS_LATE:
-        return {
-            "key": key,
-            "title": "How many days late?",
-            "kind": "days",
-            "points": 366,
-            "rubric": [],
-            "prompt": "",
-            "model": "",
-        }
-    question = desk.plan.questions[key]
-    return {
+    shown = {
         "key": key,
-        "title": next(t.marks for t in desk.students.totals if t.marks)[
-            list(desk.plan.questions).index(key)
-        ].title,
+        "points": desk.book.most(key),
+        "rubric": list(map(vars, desk.book.rubrics[key])),
+    }
+    if key in DECISIONS:
+        return shown | {"title": DECISIONS[key].title, "kind": key[1], "prompt": "", "model": ""}
+    question = desk.plan.questions[key]
+    return shown | {
+        "title": desk.plan.title(key),
         "kind": "test" if question.cell.is_test else "written",
-        "points": question.cell.points,
-        "rubric": [vars(item) for item in desk.book.rubrics[key]],
         "prompt": pages.prompt(question, desk.plan.files),
         "model": "".join(pages.course_cell(cell, desk.plan.files) for cell in desk.models[key]),
     }
@@ -113,6 +105,8 @@ class Work:
 
     def body(self, card: Card) -> str:
         total, scored = card.members[0]
+        if card.question == COUNTS:
+            return self._macros.links(self.files(total))
         if scored is None:
             receipt = self._desk.students.receipts[total.student]
             return self._macros.late(

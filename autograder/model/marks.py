@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from autograder.kit.student.checking.records import Record
 from autograder.support import fingerprints
 
-DAYS_LATE = ("", "days late")  # decided and kept like a question's mark; its score is the days
+# Decided and kept like a question's mark.
+DAYS_LATE = ("", "days late")  # its score is the days
+COUNTS = ("", "counts")  # 1 if the work counts, and 0 if it is as good as not submitted
 FULL_CREDIT = "full"  # the id of the item of a question whose notes list none
 WHOLE_WORK = "work:"  # starts the version of a mark that was given to the files as they came
 
@@ -45,6 +47,19 @@ class Mark(Record):
             return self.own
         total = sum(item.points for item in rubric if item.id in self.items)
         return round(min(max(total, 0), most), 6)
+
+
+@dataclass(frozen=True)
+class Decision:
+    title: str
+    most: float
+    rubric: list[Item]
+
+
+DECISIONS = {
+    COUNTS: Decision("Does this work count?", 1, [Item("yes", "It counts", 1)]),
+    DAYS_LATE: Decision("How many days late?", 366, []),
+}
 
 
 def replaces(change: Mark | Item, stamp: str) -> bool:

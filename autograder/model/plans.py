@@ -1,6 +1,7 @@
 """Everything that grading an assignment depends on, as plain data for the workers."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from autograder.model.cells import Cell, Notebook
@@ -34,7 +35,11 @@ class Plan:
     limits: Limits
     fingerprint: str
 
-    @property
+    def title(self, key: QuestionKey) -> str:
+        title = self.questions[key].title
+        return f"{key[0]}: {title}" if len(self.notebooks) > 1 else title
+
+    @cached_property
     def questions(self) -> dict[QuestionKey, Question]:
         return {(n.name, q.cell.name): q for n in self.notebooks for q in n.questions}
 

@@ -1,20 +1,21 @@
 """What is known of each collected submission. It is kept where no student's file can reach."""
 
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from autograder.errors import FieldlabError
-from autograder.kit.student.checking.records import Record, parse
+from autograder.kit.student.checking.records import Record
 from autograder.model.settings import Settings
-from autograder.support.files import staged
+from autograder.model.stored import read_stored, write_stored
+from autograder.support.terminal import listing, quoted
 
 if TYPE_CHECKING:
     from autograder.model.folder import CourseFolder
 
 T = TypeVar("T")
-FORMAT = 1
+FORMAT = 2  # format 1 lacks some fields, and is read as it is
+UNREADABLE = "unreadable"  # in place of a due date; it sorts after any
 
 
 @dataclass(frozen=True)
@@ -29,31 +30,55 @@ class Receipt(Record):
     submitted_at: str = ""  # ISO, from Moodle's worksheet, which names no time zone
     collected_at: str = ""  # ISO
     digests: list[str] = field(default_factory=list)  # of each version, the current one last
+    file_stem: str = ""  # the whole name, where the assignment's title was taken off it
+    canvas_file: str = ""  # the name under which Canvas takes a feedback file back
+    upload: int = 0  # Canvas numbers files as they come
+    lms_digest: str = ""  # of the LMS's latest version; a mailed one may have replaced it
+    downloaded_at: list[float] = field(default_factory=list)  # by its newest file, and by the zip
+    # From Moodle's worksheet:
+    is_group: bool = False
+    due: str = ""  # ISO: an extension or an override
+    doubt: str = ""  # why a person has to say whether this work counts
+    listed_at: float = 0  # when that worksheet was saved
+
+
+@dataclass(frozen=True)
+class Collection(Record):
+    """All by student id. Work that came through nbgrader's exchange has no receipt."""
+
+    receipts: dict[str, Receipt] = field(default_factory=dict)
+    absent: dict[str, Receipt] = field(default_factory=dict)  # in the worksheet, with no own work
+    groups: dict[str, list[str]] = field(default_factory=dict)  # the members, by group
+    unfinished: dict[str, str] = field(default_factory=dict)  # the download that was interrupted
 
 
 def records_folder(course: "CourseFolder", assignment: str) -> Path:
     return course.root / "collected" / assignment
 
 
+def read_collection(course: "CourseFolder", assignment: str) -> Collection:
+    path = records_folder(course, assignment) / "receipts.json"
+    return read_stored(path, Collection, FORMAT, "delete it and collect again")
+
+
 def read_receipts(course: "CourseFolder", assignment: str) -> dict[str, Receipt]:
-    """By student id. Work that came through nbgrader's exchange has none."""
-    path = records_folder(course, assignment) / "receipts.json"
-    if not path.exists():
-        return {}
-    try:
-        stored = json.loads(path.read_bytes())
-        if stored["format"] != FORMAT:
-            raise FieldlabError(f"{path} is from a newer Fieldlab: upgrade to read it.")
-        return parse(dict[str, Receipt], stored["receipts"])
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise FieldlabError(f"{path} is damaged: delete it and collect again.") from error
+    return read_collection(course, assignment).receipts
 
 
-def write_receipts(course: "CourseFolder", assignment: str, receipts: dict[str, Receipt]) -> None:
-    path = records_folder(course, assignment) / "receipts.json"
-    stored = {"format": FORMAT, "receipts": {s: vars(r) for s, r in sorted(receipts.items())}}
-    with staged(path) as fresh:
-        fresh.write_text(json.dumps(stored, indent=1))
+def write_collection(course: "CourseFolder", assignment: str, collection: Collection) -> None:
+    write_stored(records_folder(course, assignment) / "receipts.json", collection, FORMAT)
+
+
+def require_finished(course: "CourseFolder", assignment: str) -> Collection:
+    """After an interruption, some work may stand beside an older version's receipt."""
+    collection = read_collection(course, assignment)
+    if collection.unfinished:
+        download = quoted(min(collection.unfinished.values()))
+        raise FieldlabError(
+            f"Collecting was interrupted before it had {listing(sorted(collection.unfinished))}. "
+            f"Run `fieldlab collect {quoted(assignment)} {download}` again."
+        )
+    return collection
 
 
 def unknown_students(

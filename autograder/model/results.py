@@ -159,7 +159,10 @@ class StudentTotal:
     penalty: float = 0
     reason: str = ""  # why the status is not GRADED
     lateness: str = ""  # a sentence, when the work was late
-    days_unknown: str = ""  # why a person has to say how late it was
+    undecided: dict[tuple[str, str], str] = field(default_factory=dict)  # why, by decision
+    penalties: dict[str, float] = field(default_factory=dict)  # by notebook
+    work_of: str = ""  # the folder that was graded, where that is a partner's or a group's
+    group: list[str] = field(default_factory=list)  # the names of all its members
     marks: list[QuestionScore] = field(default_factory=list)
     by_hand: str = ""  # why it could not be graded, so that all of `marks` are a person's
     repairs: list[str] = field(default_factory=list)

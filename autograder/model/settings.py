@@ -1,7 +1,6 @@
 """The optional fieldlab.toml of a course folder."""
 
 import difflib
-import json
 import math
 import tomllib
 from collections.abc import Callable, Collection
@@ -29,6 +28,12 @@ class LatePolicy:
 
 
 @dataclass(frozen=True)
+class Term:
+    weights: dict[str, float] = field(default_factory=dict)  # by assignment; their points if empty
+    drop_lowest: int = 0
+
+
+@dataclass(frozen=True)
 class Settings:
     # Only the limits that the file names: the others may come from nbgrader's configuration.
     limits: dict[str, Any] = field(default_factory=dict)
@@ -38,11 +43,16 @@ class Settings:
     # By assignment, then by student.
     extensions: dict[str, dict[str, datetime]] = field(default_factory=dict)
     days_late: dict[str, dict[str, float]] = field(default_factory=dict)
+    # The members by group, by assignment; under "" for all that have none of their own.
+    groups: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    term: Term = Term()
 
     def check_assignments(self, known: Collection[str]) -> None:
         """A due date or an extension under a mistyped name would silently do nothing."""
         for table in ("due", "extensions", "days_late"):
             _table(table, getattr(self, table), known)
+        _table("groups", {name: groups for name, groups in self.groups.items() if name}, known)
+        _table("term.weights", self.term.weights, known)
 
 
 def read_settings(root: Path) -> Settings:
@@ -77,12 +87,9 @@ def read_settings(root: Path) -> Settings:
         due=due,
         extensions=_by_student("extensions", content, extension),
         days_late=_by_student("days_late", content, lambda key, value, _: _number(key, value)),
+        groups=_groups(_table("groups", content.get("groups", {}))),
+        term=_term(_table("term", content.get("term", {}), [each.name for each in fields(Term)])),
     )
-
-
-def as_key(name: str) -> str:
-    """As it has to be typed in the file."""
-    return json.dumps(name, ensure_ascii=False)
 
 
 def _fault(key: str, problem: str) -> FieldlabError:
@@ -151,6 +158,30 @@ def _late_policy(table: Any) -> LatePolicy:
         _number("late.percent", table.get("percent", 0), most=100),
         _number("late.grace_minutes", table.get("grace_minutes", 0)),
     )
+
+
+def _term(table: dict[str, Any]) -> Term:
+    weights = _table("term.weights", table.get("weights", {}))
+    if (dropped := _number("term.drop_lowest", table.get("drop_lowest", 0))) != int(dropped):
+        raise _fault("term.drop_lowest", f"has to be a whole number, not {dropped}")
+    return Term({a: _number(f"term.weights.{a}", w) for a, w in weights.items()}, int(dropped))
+
+
+def _groups(table: dict[str, Any]) -> dict[str, dict[str, list[str]]]:
+    def members(key: str, ids: Any) -> list[str]:
+        if not (
+            isinstance(ids, list) and all(type(id) in (str, int) and str(id).strip() for id in ids)
+        ):
+            raise _fault(key, 'has to be a list of student ids, such as ["4711", "4712"]')
+        return [str(id).strip() for id in ids]
+
+    found: dict[str, dict[str, list[str]]] = {}
+    for name, value in table.items():
+        if isinstance(value, dict):
+            found[name] = {g: members(f"groups.{name}.{g}", ids) for g, ids in value.items()}
+        else:
+            found.setdefault("", {})[name] = members(f"groups.{name}", value)
+    return found
 
 
 def _by_student(

@@ -31,6 +31,10 @@ class CsvTable:
             raise FieldlabError(f'{self.name} has {len(found)} columns "{title}": keep only one.')
         return found[0] if found else None
 
+    def find_all(self, *titles: str) -> list[int]:
+        """Those of these columns that are there, in this order."""
+        return [index for title in titles if (index := self.find(title)) is not None]
+
     def number(self, cell: str) -> float | None:
         """None for a cell that holds no number."""
         if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell.strip()):

@@ -19,7 +19,15 @@ MOST_IMAGE_BYTES = 25_000_000  # in one piece of text, however often it names an
 LONGEST_FORMULA = 2_000
 MATHML = """math mfrac mi mmultiscripts mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle
     msub msubsup msup mtable mtd mtext mtr munder munderover"""
-_MATH_ATTRIBUTES = {"display", "displaystyle", "mathvariant", "stretchy", "accent", "columnalign"}
+_MATH_ATTRIBUTES = {
+    "alttext",
+    "display",
+    "displaystyle",
+    "mathvariant",
+    "stretchy",
+    "accent",
+    "columnalign",
+}
 _TAGS = nh3.ALLOWED_TAGS - {"area", "map"} | set(MATHML.split()) | {"font"}
 _NEVER_CLOSED = {"br", "hr", "img", "li", "td", "th", "tr", "col", "wbr", "mspace"}
 # A whole tag whose attributes have values, or else a lone `<`.
@@ -125,7 +133,8 @@ def _render_formula(_renderer: Any, latex: str) -> str:
     is_inline = latex.startswith("$") and not latex.startswith("$$")
     try:
         if "command" not in latex and "\\def" not in latex:  # macros can expand without end
-            return convert(latex.strip("$"), display="inline" if is_inline else "block")
+            markup = convert(latex.strip("$"), display="inline" if is_inline else "block")
+            return markup.replace("<math ", f'<math alttext="{html.escape(latex)}" ', 1)
     except Exception:  # the converter has a dozen errors, and no base class for them
         pass
     return f"<code>{html.escape(latex)}</code>"

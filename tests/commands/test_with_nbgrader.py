@@ -42,7 +42,7 @@ def test_the_exchange_and_nbgraders_commands_go_through_our_grader(bats, tmp_pat
     run("nbgrader", "fetch_assignment", BATS, cwd=home)
     assert "differences = ..." in (home / BATS / "bats.ipynb").read_text()
     work = solved(bats, answers={"d-distance": "from utils.distance import euclidean_distances"})
-    (home / BATS / "bats.ipynb").write_text(json.dumps(work))
+    (home / BATS / "bats-Copy1.ipynb").write_text(json.dumps(work))
     run("nbgrader", "submit", BATS, cwd=home)
     run("nbgrader", "collect", BATS, cwd=bats.root)
     (student,) = bats.students(BATS)
@@ -55,5 +55,5 @@ def test_the_exchange_and_nbgraders_commands_go_through_our_grader(bats, tmp_pat
     run("nbgrader", "generate_feedback", BATS, cwd=bats.root)
     run("nbgrader", "release_feedback", BATS, cwd=bats.root)
     run("nbgrader", "fetch_feedback", BATS, cwd=home)
-    (page,) = home.glob(f"{BATS}/feedback/*/bats.html")
+    page, _ = sorted(home.glob(f"{BATS}/feedback/*/*.html"))  # one for each notebook handed in
     assert "Euclidean distance" in page.read_text() and "HIDDEN" not in page.read_text()

@@ -1,12 +1,10 @@
 """In any order of commands, batches and interruptions, the grades are those of a clean run."""
 
-import contextlib
 import itertools
 import json
 import shutil
 import tempfile
 from pathlib import Path
-from unittest.mock import patch
 
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
@@ -17,7 +15,15 @@ from autograder.collect import collect, gather
 from autograder.gradebook import records
 from autograder.model.folder import CourseFolder
 from autograder.model.results import Status
-from tests.support.courses import grade, graded_cell, mark, solved, totals, write_source
+from tests.support.courses import (
+    grade,
+    graded_cell,
+    interrupted,
+    mark,
+    solved,
+    totals,
+    write_source,
+)
 
 STUDENTS = ["s1", "s2", "s3"]
 MARKS = {"Good.": 2, "Poor.": 1, "YOUR ANSWER HERE": 0}
@@ -26,21 +32,6 @@ batches = st.dictionaries(st.sampled_from(STUDENTS), works, min_size=1)
 # The number that the test wants, and its points. The solution's is 1.
 editions = st.tuples(st.sampled_from([1, 2]), st.sampled_from([1, 3]))
 interruptions = st.none() | st.integers(0, 2)
-
-
-@contextlib.contextmanager
-def interrupted(module, name, after):
-    """Ctrl-C comes just as this function returns, once it has been called `after` times."""
-    original, calls = getattr(module, name), itertools.count()
-
-    def interrupting(*args, **kwargs):
-        result = original(*args, **kwargs)
-        if next(calls) == after:
-            raise KeyboardInterrupt
-        return result
-
-    with patch.object(module, name, interrupting), contextlib.suppress(KeyboardInterrupt):
-        yield
 
 
 class Teacher:

@@ -20,7 +20,7 @@ TOTALS = {
 
 def texts(course, assignment):
     grade(course, assignment)
-    pages = write_feedback(course, read_totals(course, assignment))
+    pages = write_feedback(course, read_totals(course, assignment)).pages
     return {
         s: html.unescape(re.sub("</?(code|span).*?>", "", p.read_text())) for s, p in pages.items()
     }

@@ -146,7 +146,7 @@ def test_feedback_quotes_only_visible_tests(course, graded):
     assert outcome(graded["patched"], "plain").hint == "This check failed: `assert double(2) == 4`"
     assert outcome(graded["almost"], "plain").hint == "A hidden test failed."
     assert outcome(graded["spy"], "numpy").error.code.strip() == "raise KeyError(n)"
-    for page in write_feedback(course, read_totals(course, "week 1")).values():
+    for page in write_feedback(course, read_totals(course, "week 1")).pages.values():
         assert "31337" not in page.read_text() and "62674" not in page.read_text()
 
 

@@ -111,7 +111,7 @@ def test_a_ready_made_model_is_named(graded):
 
 
 def test_feedback_holds_nothing_hidden(course):
-    pages = write_feedback(course, read_totals(course, BATS))
+    pages = write_feedback(course, read_totals(course, BATS)).pages
     assert len(pages) > len(DISTANCE)
     for page in pages.values():
         for secret in ("LEAKED", "HIDDEN", ".grade(", "Marking notes", "Every task that measures"):

@@ -133,7 +133,7 @@ def graded(course):
 @pytest.fixture(scope="module")
 def shown(course):
     """For each student, what the marker sees and what the student gets back."""
-    pages = write_feedback(course, read_totals(course, "a"))
+    pages = write_feedback(course, read_totals(course, "a")).pages
     return {
         student: [
             (course.path("autograded", "a", student) / "nb.ipynb").read_text(),
@@ -186,7 +186,7 @@ def test_work_under_a_task_cell_reaches_feedback(course):
     release(course, "b")
     hand_in(course, "s", solved(course, "b", own={"sketch": [markdown(SAID), "x = 31337"]}), "b")
     grade(course, "b")
-    page = write_feedback(course, read_totals(course, "b"))["s"].read_text()
+    page = write_feedback(course, read_totals(course, "b")).pages["s"].read_text()
     assert SAID in page and "31337" in page
 
 

@@ -1,15 +1,22 @@
+import itertools
+import os
 import re
 import shutil
 import subprocess
 import sys
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from autograder.collect import collect
+from autograder.collect.canvas_names import name_for_feedback, read_names
 from autograder.demo import downloads
 from autograder.demo.damage import zip_files
 from autograder.errors import FieldlabError
 from autograder.model.receipts import read_receipts
+from autograder.model.roster import Roster
+from autograder.support.csv_files import write_table
 
 CLASS = [
     (11, "Zoë O'Test", {"bats.ipynb": b"zoe", "notes_1_2.txt": b"notes"}, False),
@@ -63,6 +70,11 @@ def test_a_download_is_recognised(course, tmp_path, lms, write, form):
     [
         ("doejo_7_90_2027_1_bats.ipynb", "7", "2027_1_bats.ipynb", False),
         ("doe_jo_late_7_90_bats.ipynb", "7", "bats.ipynb", True),
+        ("team_2_4713_90211_p1.ipynb", "4713", "p1.ipynb", False),
+        ("team_2_LATE_4713_90211_1_p1.ipynb", "4713", "1_p1.ipynb", True),
+        ("20231234_4711_90210_bats.ipynb", "4711", "bats.ipynb", False),
+        ("doejo_4711_90210_20231234_bats.ipynb", "4711", "20231234_bats.ipynb", False),
+        ("doejo_47_90210_1_bats.ipynb", "47", "1_bats.ipynb", False),
         ("group2_7_90_bats.ipynb", "7", "bats.ipynb", False),
         ("LATE_anon_aB3x9_90_bats.ipynb", "anon_aB3x9", "bats.ipynb", True),
         ("anon_12345_90_bats.ipynb", "anon_12345", "bats.ipynb", False),
@@ -188,3 +200,85 @@ def test_reading_receipts_and_lateness_imports_nothing_slow():
     code = "import sys, autograder.hand_back.lateness\n"
     code += "print({'nbgrader', 'dateutil'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_download_or_the_roster_settles_a_name_that_ends_in_a_number(course, tmp_path):
+    files = {"owls_2_4713_90211_bats.ipynb": b"owls"}
+    with pytest.raises(FieldlabError, match="user 2 or 4713.*--roster"):
+        collect_files(course, files)
+    roster = downloads.write_canvas_gradebook(tmp_path / "r.csv", [(4713, "A B", {}, False)], "x")
+    collect(course, "1-bats", tmp_path / "download.zip", roster=roster)
+    collect_files(course, {"larks_3_4714_90213_a.ipynb": b"", "doejo_4711_90210_a.ipynb": b""})
+    assert course.students("1-bats") == ["4711", "4713", "4714"]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(
+    st.lists(
+        st.tuples(
+            st.from_regex(r"[a-z]{3,8}(_[0-9]{1,2})?|[0-9]{8}(_[a-z]+)?", fullmatch=True),
+            st.sampled_from(["", "LATE_"]),
+            st.from_regex(r"([0-9]{1,5}_){0,2}bats\.ipynb", fullmatch=True),
+        ),
+        max_size=6,
+    )
+)
+def test_canvas_and_we_read_a_name_alike(students):
+    names = {
+        f"{name}_{late}{4700 + n}_{9_000_000 + n}_{file}": (str(4700 + n), 9_000_000 + n)
+        for n, (name, late, file) in enumerate([("doejo", "", "a.ipynb"), *students])
+    }
+    for name, read in read_names(list(names), Roster()).items():
+        user, upload, *_ = filter(str.isdigit, name_for_feedback(read).split("_"))
+        assert (read.user, read.upload) == (user, int(upload)) == names[name]
+
+
+def test_a_login_keeps_a_title_that_is_part_of_it(course):
+    collect_files(
+        course, dict.fromkeys(["bats.chen.ipynb", "chen.ipynb", "al.bats_bats.ipynb"], b"")
+    )
+    assert course.students("1-bats") == ["al.bats", "bats.chen", "chen"]
+
+
+@pytest.mark.parametrize("mailed", ["4711", "S4711"])
+@pytest.mark.parametrize("mail_first", [True, False])
+def test_a_mailed_notebook_and_an_upload_are_one_students(course, tmp_path, mailed, mail_first):
+    roster = downloads.write_canvas_gradebook(
+        tmp_path / "r.csv", [(4711, "Jo Doe", {}, False)], "x"
+    )
+    (upload := tmp_path / "c.zip").write_bytes(zip_files({"doejo_4711_90210_a.ipynb": b"upload"}))
+    (mail := tmp_path / f"{mailed}.ipynb").write_bytes(b"mail")
+    for path in [mail, upload] if mail_first else [upload, mail, upload]:
+        collect(course, "1-bats", path, roster=roster)
+    (files,) = submitted(course).values()
+    assert list(files.values()) == [b"upload" if mail_first else b"mail"]
+
+
+@pytest.mark.parametrize("order", itertools.permutations(range(3)))
+@pytest.mark.parametrize("lms", ["canvas", "moodle", "moodle with worksheet"])
+def test_the_latest_version_counts_in_any_order(course, tmp_path, lms, order):
+    for day in order:
+        name = (
+            f"jo_7_{90 + day}_a.ipynb" if lms == "canvas" else "Jo_7_assignsubmission_file/a.ipynb"
+        )
+        (path := tmp_path / f"{day}.zip").write_bytes(
+            zip_files({name: [b"good", b"wrong", b"good"][day]})
+        )
+        if lms == "moodle":
+            os.utime(path, (0, 1_800_000_000 + day))
+        write_table(
+            worksheet := tmp_path / "w.csv",
+            [
+                ["Identifier", "Full name", "Status", "Grade", "Last modified (submission)"],
+                [
+                    "Participant 7",
+                    "Jo",
+                    "Submitted for grading",
+                    "",
+                    f"{day + 1} February 2027, 9:00 AM",
+                ],
+            ],
+        )
+        collect(course, "1-bats", path, worksheet if "with" in lms else None)
+    assert submitted(course) == {"7": {"a.ipynb": b"good"}}
+    assert b"wrong" in {path.read_bytes() for path in course.root.glob("collected/*/earlier/7/*/*")}

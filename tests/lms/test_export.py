@@ -104,9 +104,9 @@ def test_canvas_without_a_template(course, canvas):
     assert rows == [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "1-bats"],
         ["Points Possible", "", "", "", "", "8"],
-        ["Zoë Müller", "1011", "", "", "", "7"],
-        ["'=1+1", "1012", "", "", "", "0"],
-        ["jo", "", "", "jo", "", "1"],
+        ["Zoë Müller", "1011", "", "", "", "87.5%"],
+        ["'=1+1", "1012", "", "", "", "0%"],
+        ["jo", "", "", "jo", "", "12.5%"],
     ]
 
 
@@ -176,3 +176,43 @@ def test_the_template_is_never_overwritten(course, canvas):
 def test_moodle_needs_its_worksheet(course):
     with pytest.raises(FieldlabError, match="--template"):
         run(course, "moodle")
+
+
+def test_a_guessed_column_keeps_every_grade_that_is_not_ours(course, canvas):
+    blank = canvas.read_bytes()
+    edit(
+        edit(canvas, "Lab 1: Bats", "Reading quiz: bats"),
+        "s1012,Simulated class,4.00,",
+        "s1012,,4.00,9",
+    )
+    with pytest.raises(FieldlabError, match="Reading quiz: bats .* has grades already"):
+        run(course, "canvas", canvas)
+    canvas.write_bytes(blank)
+    run(course, "canvas", canvas)
+    edit(canvas, "s1011,Simulated class,4.00,", "s1011,,4.00,87.50")
+    edit(canvas, "s1012,Simulated class,4.00,", "s1012,,4.00,55")
+    corrected = [StudentTotal(s, "", Status.GRADED, 8, 8) for s in ("1011", "1012")]
+    rows, summary = run(course, "canvas", canvas, corrected)
+    assert [row[6] for row in rows[2:4]] == ["100", "55"] and "from elsewhere" in summary
+    for column in ("2001", None):  # it is remembered
+        assert run(course, "canvas", canvas, corrected, column)[0][3][6] == "100"
+
+
+def test_a_grade_that_moodle_has_locked_is_left(course, moodle):
+    edit(
+        moodle,
+        "s1012@example.org,Submitted for grading,,100.00,Yes",
+        "s1012@example.org,Graded,7,100.00,No",
+    )
+    rows, summary = run(course, "moodle", moodle)
+    assert rows[2][4] == "7" and "Locked in Moodle, and left so (1): 1012" in summary
+
+
+def test_a_name_that_may_hold_the_title_goes_to_nobody_else(course, canvas, tmp_path):
+    (tmp_path / "bats_chen.ipynb").write_text("work")
+    collect(course, "1-bats", tmp_path / "bats_chen.ipynb")
+    chen = [StudentTotal("chen", "", Status.GRADED, 8, 8)]
+    edit(canvas, '"Student, Second"', '"Chen, Bats"')
+    assert run(course, "canvas", canvas, chen)[0][3][6] == "100"
+    with pytest.raises(FieldlabError, match="chen matches 2 rows"):
+        run(course, "canvas", edit(canvas, ",s1013,", ",chen,"), chen)

@@ -13,6 +13,7 @@ DAILY = DUE + "[late]\npercent = 10\n"
 ZERO = DUE + '[late]\npolicy = "zero"\n'
 EXTENDED = "[extensions.1-bats]\nJo = 2\n"
 LATE = Receipt(lms="canvas", lms_id="7", marked_late=True, collected_at="2027-03-01T00:00+00:00")
+MOODLE = Receipt(lms="moodle", submitted_at="2027-02-03T12:00")
 
 
 def lateness(folder, toml, stamp=None, receipt=None):
@@ -88,9 +89,15 @@ def test_a_known_time_gives_a_known_penalty(tmp_path, toml, stamp, fraction, not
         (DAILY, Receipt(lms="moodle"), 0, True),
         (DAILY, Receipt(lms="moodle", submitted_at="2027-02-01T17:30"), 0.1, False),
         (DAILY, None, 0, True),
+        (DAILY, replace(MOODLE, due="2027-02-04T17:00"), 0, False),
+        (DAILY, replace(MOODLE, due="2027-02-02T17:00"), 0.1, False),
+        (DAILY + EXTENDED, replace(MOODLE, due="2027-02-02T17:00"), 0, False),
+        (DAILY, replace(MOODLE, due="2027-02-01T17:00"), 0.2, False),
+        (DAILY, replace(MOODLE, due="2027-01-25T17:00"), 0, True),
+        (DAILY, replace(MOODLE, due="unreadable"), 0, True),
     ],
 )
 def test_no_time_is_invented(tmp_path, toml, receipt, fraction, undecided):
     found = lateness(tmp_path, toml, receipt=receipt)
     assert (found.fraction, found.undecided) == (fraction, undecided)
-    assert ('[days_late."1-bats"]' in found.note) == undecided
+    assert found.note or not undecided

@@ -23,7 +23,7 @@ def formgrader(course, student, score, comment=None, cell="why"):
 
 
 def feedback(course, student):
-    page = write_feedback(course, read_totals(course, "a"))[student].read_text()
+    page = write_feedback(course, read_totals(course, "a")).pages[student].read_text()
     return " ".join(re.sub("<[^>]*>", " ", page.partition("<body>")[2]).split())
 
 

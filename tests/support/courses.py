@@ -1,17 +1,22 @@
 """Course folders and hand-ins for the tests."""
 
+import contextlib
 import copy
+import io
+import itertools
 import json
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import nbgrader
 from nbformat import v4, write
 from nbgrader.api import Gradebook
 
+from autograder import cli
 from autograder.authoring.release import refresh
 from autograder.grade import assignment as grading
 from autograder.hand_back.totals import read_totals
@@ -35,6 +40,38 @@ def run(program, *arguments, cwd, code=0, env=None):
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=500)
     assert done.returncode == code, done.stdout + done.stderr
     return done.stdout + done.stderr
+
+
+def fieldlab(*arguments, cwd, code=0):
+    """As `run`, but in this process, which saves the seconds that imports take."""
+    printed, status = io.StringIO(), 0
+    with (
+        contextlib.chdir(cwd),
+        contextlib.redirect_stdout(printed),
+        contextlib.redirect_stderr(printed),
+        patch.object(sys, "argv", ["fieldlab", *map(str, arguments)]),
+    ):
+        try:
+            cli.main()
+        except SystemExit as end:
+            status = end.code
+    assert status == code, printed.getvalue()
+    return printed.getvalue()
+
+
+@contextlib.contextmanager
+def interrupted(module, name, after):
+    """Ctrl-C comes just as this function returns, once it has been called `after` times."""
+    original, calls = getattr(module, name), itertools.count()
+
+    def interrupting(*args, **kwargs):
+        result = original(*args, **kwargs)
+        if next(calls) == after:
+            raise KeyboardInterrupt
+        return result
+
+    with patch.object(module, name, interrupting), contextlib.suppress(KeyboardInterrupt):
+        yield
 
 
 def copy_course(course, target):

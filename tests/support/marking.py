@@ -75,7 +75,9 @@ class Page:
         )
 
     def rubric(self, cell="why"):
-        return self.shown["questions"][json.dumps(["nb", cell])]["rubric"]
+        return self.shown["questions"][json.dumps(["" if cell == "counts" else "nb", cell])][
+            "rubric"
+        ]
 
     def give(self, student, cell="why", items=(), **values):
         card = self.card(student, cell)

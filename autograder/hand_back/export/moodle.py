@@ -6,7 +6,13 @@ from autograder.collect.worksheet import Worksheet, email_in, read_worksheet
 from autograder.errors import FieldlabError
 from autograder.hand_back.export.fill import Form, Person
 from autograder.model.receipts import Receipt
-from autograder.support.csv_files import read_number
+from autograder.support.csv_files import fold, read_number
+
+ORDER = (
+    "Give it to Upload grading worksheet before you upload any feedback files. To correct grades, "
+    'or after feedback, tick "Allow updating records that have been modified more recently in '
+    'Moodle than in the spreadsheet".'
+)
 
 
 def read_form(path: Path | None, column: str | None, receipts: dict[str, Receipt]) -> Form:
@@ -28,7 +34,10 @@ def read_form(path: Path | None, column: str | None, receipts: dict[str, Receipt
     people = []
     for participant, row in worksheet.rows.items():
         logins = [*row[worksheet.name_column + 1 : grades], email_in(row).partition("@")[0]]
-        people.append(Person(row, participant, row[worksheet.name_column], logins))
+        is_locked = fold(worksheet.cell(row, "Grade can be changed")) == "no"
+        people.append(
+            Person(row, participant, row[worksheet.name_column], logins, is_locked=is_locked)
+        )
     lms_ids = {
         student: receipt.lms_id if worksheet.row_of(receipt) else ""
         for student, receipt in receipts.items()
@@ -36,8 +45,18 @@ def read_form(path: Path | None, column: str | None, receipts: dict[str, Receipt
     }
     # Moodle takes a point in any language, and a comma only in a language that uses one.
     comma = english is None and any("," in cell[-3:] for cell in maxima)
-    names = [worksheet.name_column]
-    return Form(table, people, lms_ids, names, grades, maximum, True, "," if comma else ".")
+    return Form(
+        table=table,
+        people=people,
+        receipts=receipts,
+        lms_ids=lms_ids,
+        name_columns=[worksheet.name_column],
+        grade_column=grades,
+        maximum=maximum,
+        capped=True,
+        decimal_mark="," if comma else ".",
+        remarks=[ORDER],
+    )
 
 
 def _cells(worksheet: Worksheet, column: int) -> set[str]:

@@ -126,9 +126,9 @@ function show(next, takesFocus = true) {
   }
   card = next;
   if (isAnother || takesFocus) wasOpen = card.isOpen;
-  if (isAnother) showsName = question.kind === "days";
+  if (isAnother) showsName = marks.isDecision(question);
   const { cards } = queueOf(card);
-  const noun = card.isMistake ? "Group" : question.kind === "days" ? "Student" : "Answer";
+  const noun = card.isMistake ? "Group" : marks.isDecision(question) ? "Student" : "Answer";
   say("place", `${noun} ${cards.indexOf(card) + 1} of ${cards.length}`);
   say("held", card.held);
   if (isAnother || $("body").ariaBusy === "true") drawBody();

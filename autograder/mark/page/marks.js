@@ -3,13 +3,14 @@
 import { setup } from "fieldlab/dom.js";
 import * as outbox from "fieldlab/outbox.js";
 
-export const EMPTY = { items: [], own: null, comment: "" };
 export const state = { queues: [], questions: {}, names: {}, marker: setup.marker, onChange() {} };
 const history = [];
 
 export const questionOf = (card) => state.questions[card.question];
 
 export const itemsOf = (question) => question.rubric.filter((item) => !item.removed);
+
+export const isDecision = (question) => question.key[0] === "";
 
 export const allCards = () => state.queues.flatMap((queue) => queue.cards);
 

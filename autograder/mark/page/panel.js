@@ -20,7 +20,7 @@ function change(values, run = null) {
 
 export function number(digit) {
   if (!isReady()) return;
-  if (digit === 0 || question().kind === "days") return change({ items: [], own: digit });
+  if (digit === 0 || question().kind === "days late") return change({ items: [], own: digit });
   const item = marks.itemsOf(question())[digit - 1];
   if (item) toggle(item.id);
 }
@@ -31,7 +31,7 @@ function toggle(id) {
 }
 
 export function full() {
-  if (!isReady() || question().kind === "days") return;
+  if (!isReady() || question().kind === "days late") return;
   const items = marks.itemsOf(question()).filter((item) => item.points > 0);
   const areAllNeeded =
     Math.abs(items.reduce((sum, item) => sum + item.points, 0) - question().points) < 1e-6;
@@ -147,7 +147,8 @@ export function draw(shown = card) {
     typing = null;
     $("offers").replaceChildren(...card.offers.map(offerBox));
   }
-  const isDays = question().kind === "days";
+  const isDays = question().kind === "days late";
+  const isDecision = marks.isDecision(question());
   const given = marks.scoreOf(question(), card.mark);
   const score = given ?? (card.isOpen ? null : card.automatic);
   say("total", score === null ? "–" : points(score));
@@ -164,11 +165,12 @@ export function draw(shown = card) {
     [automatically, signature(card.mark)].filter(Boolean).join(" · ") || "Not marked yet",
   );
   drawRubric();
-  say("zero-label", isDays ? "On time" : "No credit");
+  say("zero-label", isDays ? "On time" : isDecision ? "As if not submitted" : "No credit");
   $("zero").ariaPressed = String(card.mark.own === 0);
   say("own-label", isDays ? "Days, or keys 1 to 9" : "Own score");
   $("automatic").hidden = card.automatic === null;
-  $("edit-rubric").hidden = $("commenting").hidden = isDays;
+  $("edit-rubric").hidden = $("commenting").hidden = isDecision;
+  $("own").parentElement.hidden = isDecision && !isDays;
   if (!(typing && document.activeElement === $("own"))) {
     $("own").value = card.mark.own === null ? "" : points(card.mark.own);
     say("own-error", "");

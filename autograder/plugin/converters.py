@@ -1,4 +1,4 @@
-"""Makes nbgrader's commands and Formgrader's buttons do what `fieldlab` does.
+"""Releasing, grading and feedback, from nbgrader's commands and Formgrader's buttons.
 
 nbgrader's preprocessor settings would not be enough: before any preprocessor runs, it has skipped
 renamed notebooks, given 0 for missing ones and failed on damaged ones. So the three converters
@@ -7,30 +7,17 @@ are taken over whole, but only under a configuration that asks for it.
 
 import fnmatch
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
-from nbgrader.coursedir import CourseDirectory
-from traitlets.config import Config
 
 from autograder.authoring.upgrade.migration import migrate
 from autograder.errors import FieldlabError
-from autograder.model.folder import CourseFolder, sqlite_url
+from autograder.model.folder import CourseFolder
+from autograder.model.results import Status
+from autograder.support.terminal import listing
 
 Command = Callable[[CourseFolder, str, Any], list[str]]
-
-
-def take_over(config: Config) -> None:
-    """Call this in nbgrader_config.py."""
-    config.Fieldlab.enabled = True
-    _escape_the_default_gradebook()
-    config.HTMLExporter.preprocessors = ["autograder.mark.model_answers.ShowModelAnswers"]
-
-
-def _escape_the_default_gradebook() -> None:
-    """So that Formgrader finds the same file as we do, whatever the folder is called."""
-    CourseDirectory._db_url_default.func = lambda layout: sqlite_url(Path(layout.root))
 
 
 def _replaces(converter: Any) -> Callable[[Command], Command]:
@@ -88,10 +75,12 @@ def _release(course: CourseFolder, assignment: str, converter: Any) -> list[str]
 def _grade(course: CourseFolder, assignment: str, converter: Any) -> list[str]:
     from autograder.authoring.release import refresh
     from autograder.grade.assignment import grade
+    from autograder.hand_back.totals import write_penalties
 
     with course.lock:
         notes = refresh(course, assignment)
         run = grade(course, assignment, converter.force, only=course.layout.student_id)
+    write_penalties(course, assignment)
     run.notes[:0] = notes
     if run.failed:
         raise FieldlabError("\n".join(run.summary()))
@@ -101,10 +90,14 @@ def _grade(course: CourseFolder, assignment: str, converter: Any) -> list[str]:
 @_replaces(GenerateFeedback)
 def _feedback(course: CourseFolder, assignment: str, converter: Any) -> list[str]:
     from autograder.grade.assignment import regrade_after_upgrade
-    from autograder.hand_back.feedback import write_feedback
+    from autograder.hand_back.feedback import note_as_returned, write_feedback
     from autograder.hand_back.totals import read_totals
 
     notes = regrade_after_upgrade(course, assignment)
     students = read_totals(course, assignment, only=course.layout.student_id)
+    if waiting := [t.student for t in students.totals if t.status == Status.NEEDS_GRADING]:
+        raise FieldlabError(f"No feedback was written. Autograde these first: {listing(waiting)}.")
     write_feedback(course, students)
+    if students.is_everybody:
+        note_as_returned(course, students)
     return notes + students.summary()

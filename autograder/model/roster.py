@@ -1,0 +1,87 @@
+"""Who is in the class, as far as the LMS's own files have said."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograder.kit.student.checking.records import Record
+from autograder.model.receipts import Receipt
+from autograder.model.stored import read_stored, write_stored
+
+if TYPE_CHECKING:
+    from autograder.model.folder import CourseFolder
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Person(Record):
+    id: str  # Canvas's user id, or the e-mail address in Moodle
+    first: str = ""
+    last: str = ""
+    logins: list[str] = field(default_factory=list)
+    former: list[list[str]] = field(default_factory=list)  # first and last, in earlier files
+
+    @property
+    def name(self) -> str:
+        return f"{self.first} {self.last}".strip()
+
+
+@dataclass(frozen=True)
+class _Stored(Record):
+    people: list[Person] = field(default_factory=list)
+
+
+class Roster:
+    def __init__(self, people: Iterable[Person] = ()) -> None:
+        self.people = {person.id: person for person in people}
+        self._by_login = defaultdict(set)
+        for person in self.people.values():
+            for login in person.logins:
+                self._by_login[login.casefold()].add(person.id)
+
+    def who(self, student: str, receipt: Receipt | None = None) -> str:
+        """The same for one person in every assignment, under whichever name their work came."""
+        if receipt and receipt.lms == "canvas":
+            return receipt.lms_id
+        if receipt and receipt.lms == "moodle":
+            return receipt.email.casefold() or student
+        key = student.casefold()
+        ids = self._by_login.get(key, set())
+        return min(ids) if len(ids) == 1 and key not in self.people else key
+
+    def knows(self, student: str) -> bool:
+        return self.who(student) in self.people
+
+
+def read_roster(course: "CourseFolder") -> Roster:
+    advice = "delete it, and give the LMS's file again"
+    return Roster(read_stored(_path(course), _Stored, FORMAT, advice).people)
+
+
+def add_to_roster(course: "CourseFolder", people: list[Person]) -> Roster:
+    known = read_roster(course).people
+    for person in people:
+        earlier = known.get(person.id, person)
+        person = person if person.name else replace(person, first=earlier.first, last=earlier.last)
+        logins = sorted({*earlier.logins, *person.logins} - {""})
+        former = earlier.former + (
+            [] if earlier.name == person.name else [[earlier.first, earlier.last]]
+        )
+        known[person.id] = replace(person, logins=logins, former=former)
+    if people:
+        write_stored(_path(course), _Stored(list(known.values())), FORMAT)
+    return Roster(known.values())
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """First and last, of "Doe, Jo" or "Jo Doe"."""
+    name = " ".join(name.split())
+    last, comma, first = name.partition(",")
+    return (first.strip(), last) if comma else name.rpartition(" ")[::2]
+
+
+def _path(course: "CourseFolder") -> Path:
+    return course.root / "collected" / "roster.json"

@@ -1,0 +1,164 @@
+"""Our totals in Formgrader's lists and in `nbgrader export`."""
+
+import contextlib
+import csv
+import functools
+import os
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nbgrader.apps import ExportApp, NbGraderAPI
+from nbgrader.plugins.export import CsvExportPlugin
+
+from autograder.errors import FieldlabError
+from autograder.model.folder import CourseFolder
+from autograder.model.results import Status
+from autograder.model.roster import split_name
+from autograder.support.csv_files import as_text
+
+if TYPE_CHECKING:
+    from autograder.hand_back.totals import ClassTotals
+
+Rows = list[dict[str, Any]]
+
+
+def _ours(
+    course: CourseFolder, wanted: list[str] | None = None, only: str = "*"
+) -> list["ClassTotals"]:
+    """Of the assignments that Fieldlab has graded. The others are nbgrader's to tell."""
+    from autograder.gradebook import open_gradebook, records
+    from autograder.hand_back.totals import read_totals
+
+    with open_gradebook(course) as db:
+        names = [
+            a
+            for a in course.assignments()
+            if a in (wanted or [a]) and records.stored_fingerprints(db, a)
+        ]
+    return [read_totals(course, name, only) for name in names]
+
+
+def _corrects(name: str) -> Callable[[Callable[..., None]], None]:
+    def install(correct: Callable[..., None]) -> None:
+        original = getattr(NbGraderAPI, name)
+
+        @functools.wraps(original)
+        def corrected(api: Any, *args: Any, **kwargs: Any) -> Rows:
+            rows = original(api, *args, **kwargs)
+            if api.config.Fieldlab.get("enabled"):
+                with contextlib.suppress(FieldlabError):  # the commands report it; a list cannot
+                    correct(CourseFolder(api.config, api.coursedir), rows, *args, **kwargs)
+            return rows
+
+        setattr(NbGraderAPI, name, corrected)
+
+    return install
+
+
+def _take_off(
+    rows: Rows, key: Callable[[dict[str, Any]], Any], penalties: dict[Any, float]
+) -> None:
+    for row in rows:
+        row["score"] -= penalties.get(key(row), 0)
+
+
+@_corrects("get_submissions")
+def _of_assignment(course: CourseFolder, rows: Rows, assignment_id: str) -> None:
+    for each in _ours(course, [assignment_id]):
+        _take_off(
+            rows, lambda row: row["student"], {t.student: t.penalty for t in each.submissions}
+        )
+
+
+@_corrects("get_notebook_submissions")
+def _of_notebook(course: CourseFolder, rows: Rows, assignment_id: str, notebook_id: str) -> None:
+    for each in _ours(course, [assignment_id]):
+        penalties = {t.student: t.penalties.get(notebook_id, 0) for t in each.submissions}
+        _take_off(rows, lambda row: row["student"], penalties)
+
+
+@_corrects("get_student_notebook_submissions")
+def _of_submission(course: CourseFolder, rows: Rows, student_id: str, assignment_id: str) -> None:
+    for each in _ours(course, [assignment_id], student_id):
+        for total in (total for total in each.submissions if total.student == student_id):
+            _take_off(rows, lambda row: row["name"], total.penalties)
+
+
+def _differences(each: "ClassTotals") -> dict[str, float]:
+    """By student: what nbgrader's sum has too much. It knows no penalties and no partners."""
+    found = {total.student: total.penalty for total in each.submissions}
+    partners = [total for total in each.totals if total.work_of and total.student not in found]
+    return found | {total.student: -(total.score or 0) for total in partners}
+
+
+@_corrects("get_student_submissions")
+def _of_student(course: CourseFolder, rows: Rows, student_id: str) -> None:
+    penalties = {each.assignment: _differences(each).get(student_id, 0) for each in _ours(course)}
+    _take_off(rows, lambda row: row["name"], penalties)
+
+
+@_corrects("get_students")
+def _of_class(course: CourseFolder, rows: Rows) -> None:
+    penalties: Any = Counter()
+    for each in _ours(course):
+        penalties.update(_differences(each))
+    _take_off(rows, lambda row: row["id"], penalties)
+
+
+_init_plugin = ExportApp.init_plugin
+
+
+def _init_plugin_with_totals(app: Any) -> None:
+    """Reading the totals also writes their penalties, for an exporter of the course's own."""
+    _init_plugin(app)
+    if app.config.Fieldlab.get("enabled"):
+        plugin, course = app.plugin_inst, CourseFolder(app.config, app.coursedir)
+        try:
+            ours = _ours(course, list(map(str, plugin.assignment)))
+        except FieldlabError as error:
+            app.fail(str(error))
+        if type(plugin) is CsvExportPlugin:
+            plugin.export = functools.partial(_export, plugin, ours)
+
+
+def _export(plugin: Any, ours: list["ClassTotals"], gradebook: Any) -> None:
+    """nbgrader's columns. A grade that is not final is blank."""
+    asked, students = list(map(str, plugin.assignment)), set(map(str, plugin.student))
+    others = {a.name for a in gradebook.assignments} - {each.assignment for each in ours}
+    plugin.assignment = [name for name in others if name in (asked or others)] or [""]
+    CsvExportPlugin.export(plugin, gradebook)
+    people = {student.id: student for student in gradebook.students}
+    with Path(plugin.to or "grades.csv").open("a", newline="", errors="replace") as file:
+        for each in ours:
+            assignment = gradebook.find_assignment(each.assignment)
+            times = {
+                row["student"]: row["timestamp"]
+                for row in gradebook.submission_dicts(each.assignment)
+            }
+            for total in (
+                total for total in each.totals if total.student in (students or [total.student])
+            ):
+                known, score = people.get(total.student), total.score or 0
+                last, first = (
+                    (known.last_name, known.first_name) if known else split_name(total.name)[::-1]
+                )
+                who = [total.student, last, first, known and known.email]
+                numbers = (
+                    [round(score + total.penalty, 6), total.penalty, score]
+                    if total.status == Status.GRADED
+                    else [""] * 3
+                )
+                when = [assignment.duedate, times.get(total.work_of or total.student)]
+                row = [
+                    as_text(each.assignment),
+                    *when,
+                    *(as_text(cell or "") for cell in who),
+                    *numbers,
+                    total.max_score,
+                ]
+                csv.writer(file, lineterminator=os.linesep).writerow(row)
+
+
+ExportApp.init_plugin = _init_plugin_with_totals
