@@ -3,15 +3,15 @@
 This runs in the benchmark's notebooks.
 """
 
-import gc
 from typing import Any
 
 import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
-from course.drawing.explorer import Explorer
+from course.drawing.explorer import Explorer, Slider
 from course.drawing.figures import COLOURS, scatter_classes
 from course.drawing.marks import Label, Line, Mark, Points, Regions
+from IPython import get_ipython
 from IPython.display import display
 from matplotlib.axes import Axes
 from sklearn.neighbors import KNeighborsClassifier
@@ -19,13 +19,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from course import bats
 from course.neighbours import grid_over, k_slider
 
-_shown: list[Explorer] = []
-
 
 def show_twin(bats_copies: int = 0) -> None:
     """The ordinary version of the explorer that the cell above made."""
-    (explorer,) = [o for o in gc.get_objects() if type(o) is Explorer and o not in _shown]
-    _shown.append(explorer)
+    explorer: Explorer = get_ipython().user_ns["_"]
 
     def redraw(**values: Any) -> None:
         figure, frame = explorer.background(), explorer.frame(**values)
@@ -73,9 +70,11 @@ def _refit_bats(k: int, training: tuple[np.ndarray, np.ndarray]) -> None:
     plt.show()
 
 
-def _copy(slider: Any) -> Any:
-    names = ["options", "base", "min", "max", "step", "value", "description"]
-    return type(slider)(**{name: getattr(slider, name) for name in names if slider.has_trait(name)})
+def _copy(slider: Slider) -> Any:
+    options = list(slider.options)
+    return ipywidgets.SelectionSlider(
+        options=options, index=slider.position, description=slider.label
+    )
 
 
 def _draw(panel: Axes, mark: Mark) -> None:

@@ -14,10 +14,10 @@ from autograder.model.folder import CourseFolder
 from benchmarks.timing import header, new_course, row
 from tests.support.browser import LabNotebook, chromium, jupyterlab
 
-MOVES = 31
+MOVES = 17
 # Resolves once the browser has drawn a frame with the new picture in it.
 TIME_ONE_MOVE = """(cell, [slider, key]) => new Promise(resolve => {
-    const picture = () => cell.querySelector('.fieldlab-frame .widget-html-content')
+    const picture = () => cell.querySelector('.fieldlab-frame [role=status]')
         ?? cell.querySelector('.jp-RenderedImage img');
     const content = () => picture()?.src ?? picture()?.firstChild;
     const before = content();
@@ -28,10 +28,17 @@ TIME_ONE_MOVE = """(cell, [slider, key]) => new Promise(resolve => {
         requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
     });
     observer.observe(cell, {childList: true, subtree: true, attributes: true});
-    const handle = cell.querySelectorAll('.noUi-handle')[slider];
+    const handle = cell.querySelectorAll('.noUi-handle, input[type=range]')[slider];
     const start = performance.now();
-    handle.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
+    if (handle.stepUp) {  // a made-up key press does not move the browser's own slider
+        handle.stepUp(key === 'ArrowRight' ? 1 : -1);
+        handle.dispatchEvent(new Event('input'));
+    } else handle.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
 })"""
+
+POSITION = (
+    "s => s.stepUp ? [s.value, '0', s.max] : [s.ariaValueNow, s.ariaValueMin, s.ariaValueMax]"
+)
 
 
 def measure(folder: Path) -> Iterator[str]:
@@ -50,7 +57,7 @@ def _measure_lesson(course: CourseFolder, assignment: str) -> Iterator[str]:
             notebook = LabNotebook(page, url("lab/tree/timed.ipynb"))
             notebook.run_all()
             for name in widgets:
-                labels = notebook.cell(name).locator(".widget-slider .widget-label")
+                labels = notebook.cell(name).locator(".fieldlab-frame label > span")
                 labels.first.wait_for()
                 for slider, label in enumerate(labels.all_inner_texts()):
                     ours, ordinary = (_time(notebook, c, slider) for c in (name, f"{name}-twin"))
@@ -79,11 +86,11 @@ def _write_notebook(course: CourseFolder, assignment: str, path: Path) -> list[s
 
 def _time(notebook: Any, cell_id: str, slider: int) -> float:
     cell = notebook.cell(cell_id)
-    handle = cell.locator(".noUi-handle").nth(slider)
+    handle = cell.locator(".noUi-handle, input[type=range]").nth(slider)
     times = []
     key = "ArrowRight"
     for move in range(MOVES):
-        now, low, high = (handle.get_attribute(f"aria-value{end}") for end in ("now", "min", "max"))
+        now, low, high = handle.evaluate(POSITION)
         key = {high: "ArrowLeft", low: "ArrowRight"}.get(now, key)
         # Lets the kernel and the page come to rest, and lands anywhere between two frames.
         notebook.page.wait_for_timeout(100 + move % 17)

@@ -24,6 +24,13 @@ def load(part: str) -> tuple[np.ndarray, np.ndarray]:
     return np.column_stack([rows["forearm_mm"], rows["mass_g"]]), rows["species"].copy()
 
 
+def load_measurements(part: str) -> tuple[np.ndarray, np.ndarray]:
+    """As `load`, with three more columns: wingspan (mm), tail area (mm²) and call (Hz)."""
+    X, y = load(part)
+    rows = _TABLE[_TABLE["part"] == part]
+    return np.column_stack([X, rows["wingspan_mm"], rows["tail_area_mm2"], rows["call_hz"]]), y
+
+
 def show_first_rows(count: int = 6) -> None:
     header = ["species", "wingspan (mm)", "tail area (mm²)", "echolocation frequency (Hz)"]
     header += ["fur colour", "forearm length (mm)", "body mass (g)"]

@@ -1,14 +1,13 @@
 """Data and pictures for the iris lesson."""
 
 import numpy as np
-from ipywidgets import IntSlider
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from sklearn.neighbors import NearestNeighbors
 
 from course import data
-from course.drawing.explorer import Explorer, Frame
+from course.drawing.explorer import Explorer, Frame, Slider
 from course.drawing.figures import INK, new_figure, scatter_classes, show
 from course.drawing.marks import Label, Line, Mark, Points
 from course.neighbours import k_slider
@@ -61,7 +60,7 @@ def explore_voters(X: np.ndarray, y: np.ndarray, k: int = 5) -> Explorer:
 
     alt = f"The training points. Rings mark the {k} nearest to the chosen one."
     split_vote = int(np.argmax(np.std(y[found], axis=1)))  # the most telling place to start
-    slider = IntSlider(split_vote, 0, len(X) - 1, description="point")
+    slider = Slider("point", range(len(X)), start=split_vote)
     return Explorer(background, frame, alt, point=slider)
 
 
@@ -77,8 +76,8 @@ def explore_shuffled(training: Labelled, test: Labelled) -> Explorer:
 
 def plot_flowers() -> None:
     figure, (sepals, petals) = new_figure(4.3, 4.3, height=3.6)
-    _draw_flowers(sepals, *load_flowers(), first=0)
-    _draw_flowers(petals, *load_flowers(), first=2)
+    draw_flowers(sepals, *load_flowers(), first=0)
+    draw_flowers(petals, *load_flowers(), first=2)
     sepals.get_legend().remove()
     show(
         figure,
@@ -89,7 +88,7 @@ def plot_flowers() -> None:
 
 def explore_k(training: Labelled, test: Labelled) -> Explorer:
     alt = "Left: the petals of the training flowers. Right: training and test accuracy against k."
-    return k_slider(training, test, lambda panel: _draw_flowers(panel, *training, first=2), alt)
+    return k_slider(training, test, lambda panel: draw_flowers(panel, *training, first=2), alt)
 
 
 def plot_ties() -> None:
@@ -129,7 +128,7 @@ def _draw_clouds(panel: Axes, X: np.ndarray, y: np.ndarray) -> None:
     panel.legend(loc="upper left", handletextpad=0.1)
 
 
-def _draw_flowers(panel: Axes, X: np.ndarray, y: np.ndarray, first: int) -> None:
+def draw_flowers(panel: Axes, X: np.ndarray, y: np.ndarray, first: int) -> None:
     _scatter_species(panel, X[:, first : first + 2], y, size=24)
     panel.set(xlabel=FEATURES[first], ylabel=FEATURES[first + 1])
     panel.legend(loc="upper left", handletextpad=0.1)

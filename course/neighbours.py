@@ -3,12 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
-from ipywidgets import IntSlider
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from sklearn.neighbors import NearestNeighbors
+from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
-from course.drawing.explorer import Explorer, Frame
+from course.drawing.explorer import Explorer, Frame, Slider
 from course.drawing.figures import COLOURS, INK, new_figure
 from course.drawing.marks import Line, Mark, Points, Regions
 
@@ -40,9 +39,10 @@ def k_slider(
 ) -> Explorer:
     """Accuracy against k beside the data; with the data panel's `limits`, also the regions."""
     ks = np.arange(1, most + 1)
+    # One model for each k, as a student would fit it: among equal distances, k changes the choice.
+    models = [KNeighborsClassifier(k).fit(*training) for k in ks]
     on_training, on_test = (
-        np.mean(np.unique(training[1])[classes_for_every_k(*training, X, most)] == y, axis=1)
-        for X, y in (training, test)
+        [np.mean(m.predict(X) == y) for m in models] for X, y in (training, test)
     )
     if limits is not None:
         x, y, points = grid_over(limits)
@@ -69,4 +69,4 @@ def k_slider(
         caption = f"k = {k}: training accuracy {scores[0]:.3f}, test accuracy {scores[1]:.3f}"
         return Frame(caption, marks)
 
-    return Explorer(background, frame, alt, k=IntSlider(3, 1, most, description="k"))
+    return Explorer(background, frame, alt, k=Slider("k", range(1, most + 1), start=3))

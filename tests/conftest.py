@@ -32,3 +32,11 @@ def _small_class(tmp_path_factory):
 def to_mark(_small_class, tmp_path):
     """Four students, graded, with one written answer each."""
     return copy_course(_small_class, tmp_path / "course")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests share their fixtures, so they go to one worker unless they name a group."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))

@@ -11,7 +11,7 @@ from autograder.model.folder import CourseFolder
 from autograder.model.receipts import Receipt
 from autograder.model.results import Status, StudentTotal
 from autograder.model.settings import FILE, Term
-from autograder.support.terminal import listing, plural, quoted
+from autograder.support.terminal import listing, quoted
 
 LOW, FALL = 0.5, 0.25  # shares of the points
 NOT_YET_DUE = "not yet due"
@@ -128,7 +128,7 @@ def worries(row: Row, assignments: list[str]) -> list[str]:
     if len(missing) > 1 or (missing and missing[0] == settled[-1]):
         found.append(f"Nothing handed in for {', '.join(missing)}.")
     if shares and (recent := statistics.fmean(shares[-2:])) < LOW:
-        found.append(f"{recent:.0%} on the last {plural(len(shares[-2:]), 'hand-in')}.")
+        found.append(f"{recent:.0%} on the last {'two hand-ins' if shares[1:] else 'hand-in'}.")
     elif shares[:-1] and (before := statistics.fmean(shares[:-1])) - shares[-1] >= FALL:
         found.append(f"Down to {shares[-1]:.0%} from {before:.0%}.")
     return found

@@ -14,11 +14,12 @@ from autograder.gradebook.marks import EVERYBODY
 from autograder.gradebook.structure import find_assignment
 from autograder.hand_back.totals import CHANGED, TOO_HIGH, ClassTotals, read_totals
 from autograder.mark.order import like_together
-from autograder.mark.rubric import follow_notes, items_in
+from autograder.mark.rubric import follow_notes
 from autograder.mark.work import outputs_of
 from autograder.model.cells import Cell, read_notebook
 from autograder.model.folder import CourseFolder
 from autograder.model.marks import DECISIONS, Item, Mark, unsigned
+from autograder.model.notes import items_in
 from autograder.model.questions import QuestionKey
 from autograder.model.results import QuestionScore, Status, StudentTotal
 from autograder.support.terminal import plural, quoted

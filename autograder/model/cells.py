@@ -7,6 +7,10 @@ from typing import Any
 
 from autograder.errors import FieldlabError
 
+# The first and the last line of the cell that a hand-out of one file carries its `course` in.
+SETUP_START = "#@title Run this first: it sets up the lesson's data, plots and checks"
+SETUP_END = "# The end of the set-up."
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -45,10 +49,13 @@ class Cell:
         return not self.is_answer and (self.is_graded or bool(self.nbgrader.get("locked")))
 
     @property
+    def tags(self) -> list[str]:
+        return self.metadata.get("tags", [])
+
+    @property
     def is_display_only(self) -> bool:
         """A given cell that only shows something, so grading need not run it."""
-        tagged = "display-only" in self.metadata.get("tags", [])
-        return tagged and self.is_locked and not self.is_graded
+        return "display-only" in self.tags and self.is_locked and not self.is_graded
 
     @property
     def points(self) -> float:

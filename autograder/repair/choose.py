@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from autograder.errors import CannotGrade
-from autograder.model.cells import Cell, Notebook
+from autograder.model.cells import SETUP_END, Cell, Notebook
 from autograder.model.limits import MB, Limits
 from autograder.repair import text
 from autograder.repair.additions import find_additions
@@ -59,7 +59,7 @@ def choose_notebooks(
         chosen[name] = best
         if len(rivals) > 1:
             notes.append(f"{best.file.shown} was graded: the other copies hold no other answers.")
-        elif best.file.shown != f"{name}.ipynb":
+        elif best.file.shown != f"{name}.ipynb" and SETUP_END.encode() not in best.file.content:
             notes.append(f"{best.file.shown} was graded as {name}.ipynb.")
     notes += [f"{reject.reason} It was left out." for reject in rejects[:5]]
     return chosen, versions, notes

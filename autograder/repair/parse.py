@@ -1,9 +1,10 @@
 """Read a handed-in notebook, trusting nothing about its shape."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
-from autograder.model.cells import Cell
+from autograder.model.cells import SETUP_END, SETUP_START, Cell
 from autograder.repair.unpack import File, over_limit
 
 FLAGS = ("solution", "grade", "locked", "task")
@@ -24,9 +25,18 @@ def parse_cells(file: File, most_cells: int) -> list[Cell]:
     if len(cells) > most_cells:
         raise over_limit(f"{file.shown} has more than {most_cells} cells", "cells")
     try:
-        return [_cell(cell) for cell in cells]
+        return [cell for cell in map(_without_setup, map(_cell, cells)) if cell]
     except (TypeError, AttributeError) as error:
         raise Unreadable(f"{file.shown} is damaged: one of its cells has no text.") from error
+
+
+def _without_setup(cell: Cell) -> Cell | None:
+    """Grading brings its own `course`. What the student typed around the set-up stays."""
+    before, _, rest = cell.source.partition(SETUP_START)
+    if SETUP_END not in rest:
+        return cell
+    own = f"{before}{rest.partition(SETUP_END)[2]}".strip()
+    return replace(cell, source=own) if own else None
 
 
 def _diagnose(content: bytes, error: Exception) -> str:

@@ -17,8 +17,12 @@ def cells_to_run(cells: list[Cell]) -> list[int]:
     shown = {
         name for c in cells if c.is_display_only for name in python_source.names(c.source).bound
     }
+    last = max((place for place, cell in enumerate(cells) if cell.is_graded), default=0)
+    optional = (
+        place for place, cell in enumerate(cells) if place > last and "optional" in cell.tags
+    )
     positions, needed = [], set[str]()
-    for position, cell in reversed(list(enumerate(cells))):
+    for position, cell in reversed(list(enumerate(cells[: next(optional, len(cells))]))):
         if cell.type != "code" or not (cell.is_test or cell.source.strip()):
             continue
         if shown and (cell.is_display_only or not cell.is_locked):

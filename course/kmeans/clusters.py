@@ -1,13 +1,12 @@
 """Sliders over the herd's clusters, as scikit-learn finds them."""
 
 import numpy as np
-from ipywidgets import IntSlider, SelectionSlider
 from matplotlib.figure import Figure
 from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances, pairwise_distances_argmin
 from sklearn.utils import resample
 
-from course.drawing.explorer import Explorer, Frame
+from course.drawing.explorer import Explorer, Frame, Slider
 from course.drawing.figures import COLOURS, INK, MARKERS, new_figure
 from course.drawing.marks import Label, Line, Mark, Points, Regions
 from course.kmeans import herd
@@ -15,6 +14,7 @@ from course.kmeans import herd
 FIRST_CENTROIDS = [52, 119, 118]  # rows of the herd: a poor start that still ends well
 FOLLOWED = 62  # the row of a deer that changes cluster on the way
 STARTS = 12
+RING_POUNDS = 5  # the radius of a ring, in the picture that has pounds
 POUNDS_PER_POINT = [1, 2, 3, 5, 7, 10, 15, 21, 30, 50, 100]
 INERTIA_LABEL = "inertia (standard deviations²)"
 
@@ -61,7 +61,7 @@ def explore_rounds() -> Explorer:
     alt = (
         "The herd, with three cross-hairs that move, round by round, to the middles of its clumps."
     )
-    slider = IntSlider(0, 0, 2 * (len(path) - 1), description="step")
+    slider = Slider("step", range(2 * len(path) - 1))
     return Explorer(background, frame, alt, step=slider)
 
 
@@ -93,7 +93,7 @@ def explore_starts() -> Explorer:
         return Frame(f"Start {start}, from the ringed deer: inertia {run.inertia_:.1f}", marks)
 
     alt = "Left: the clusters that one start ends in. Right: the final inertia of every start."
-    return Explorer(background, frame, alt, start=IntSlider(1, 1, STARTS, description="start"))
+    return Explorer(background, frame, alt, start=Slider("start", range(1, STARTS + 1)))
 
 
 def explore_k() -> Explorer:
@@ -115,7 +115,7 @@ def explore_k() -> Explorer:
         return Frame(f"k = {k}: inertia {model.inertia_:.1f}{saved}", marks)
 
     alt = "Left: the herd in k clusters. Right: inertia against k, steep until 3 and then flat."
-    return Explorer(background, frame, alt, k=IntSlider(1, 1, len(models), description="k"))
+    return Explorer(background, frame, alt, k=Slider("k", list(models)))
 
 
 def explore_units() -> Explorer:
@@ -137,14 +137,14 @@ def explore_units() -> Explorer:
         marks = [
             Regions(x, y, regions),
             *_deer(X, model.labels_),
-            _rings(X[differs]),
+            *_counted_rings(X[differs]),
             Points(*herd.NEW_DEER, "white", "*", 7, edge=INK),
         ]
         news = f"Ringed deer, whose cluster differs from the scaled result: {differs.sum()}"
         return Frame(f"1 point counts as {pounds} lb. {news}", marks)
 
     alt = "The herd over its three clusters. Unscaled, the borders between them are nearly upright."
-    slider = SelectionSlider(options=POUNDS_PER_POINT, description="lb per point")
+    slider = Slider("lb per point", POUNDS_PER_POINT)
     return Explorer(background, frame, alt, pounds=slider)
 
 
@@ -157,6 +157,19 @@ def _deer(X: np.ndarray, labels: np.ndarray) -> list[Mark]:
 
 def _rings(X: np.ndarray) -> Mark:
     return Points(X[:, 0], X[:, 1], "none", radius=8, edge=INK)
+
+
+def _counted_rings(X: np.ndarray) -> list[Mark]:
+    """Deer with the same antlers and nearly the same mass share a ring, which says how many."""
+    groups: list[list[np.ndarray]] = []
+    for deer in sorted(X, key=lambda deer: (deer[1], deer[0])):
+        if groups and np.allclose(deer, groups[-1][0], atol=[RING_POUNDS, 0]):
+            groups[-1].append(deer)
+        else:
+            groups.append([deer])
+    middles = np.reshape([np.mean(group, axis=0) for group in groups], (-1, 2))
+    counts = zip(middles, map(len, groups), strict=True)
+    return [_rings(middles), *(Label(x, y + 0.5, f"{n} deer") for (x, y), n in counts if n > 1)]
 
 
 def _cross_hairs(centroids: np.ndarray) -> list[Mark]:

@@ -1,13 +1,12 @@
 """The sliders of the penguins lesson. Every model in them is scikit-learn's."""
 
 import numpy as np
-from ipywidgets import SelectionSlider
 from matplotlib.figure import Figure
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from course.drawing.explorer import Explorer, Frame
+from course.drawing.explorer import Explorer, Frame, Slider
 from course.drawing.figures import COLOURS, MARKERS, new_figure
 from course.drawing.marks import Line, Mark, Points, Regions
 from course.neighbours import grid_over
@@ -46,7 +45,7 @@ def explore_units() -> Explorer:
         frame,
         "Body mass against bill length, over the predicted species. With grams as the unit the "
         "map is all horizontal stripes; with 10 kg, vertical ones.",
-        unit=SelectionSlider(options=list(GRAMS_IN), description="unit of mass"),
+        unit=Slider("unit of mass", list(GRAMS_IN)),
     )
 
 
@@ -80,11 +79,7 @@ def explore_rarity() -> Explorer:
         frame,
         "Bill depth against length, over the predicted species. The fewer Chinstraps there are "
         "to learn from, the smaller their region, until it vanishes.",
-        kept=SelectionSlider(
-            options=[0, 1, 2, 3, 4, 6, 9, 13, 19, len(rare)],
-            value=len(rare),
-            description="Chinstraps kept",
-        ),
+        kept=Slider("Chinstraps kept", [0, 1, 2, 3, 4, 6, 9, 13, 19, len(rare)], start=len(rare)),
     )
 
 
@@ -104,7 +99,7 @@ def explore_averages() -> Explorer:
         frame,
         "Body mass against flipper length, with the predicted mass as a line. It is jagged for a "
         "small k, and flat when k takes in all the penguins.",
-        k=SelectionSlider(options=[1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 75, len(X)], description="k"),
+        k=Slider("k", [1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 75, len(X)]),
     )
 
 

@@ -1,14 +1,15 @@
 """Data and pictures for the deer regression lesson."""
 
+from pathlib import Path
+
 import numpy as np
-from ipywidgets import FloatSlider, SelectionSlider
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 
 from course import data
-from course.drawing.explorer import Explorer, Frame
+from course.drawing.explorer import Explorer, Frame, InBrowser, Slider
 from course.drawing.figures import COLOURS, INK, MARKERS, new_figure, show, show_table
 from course.drawing.marks import Line, Mark, Points
 
@@ -66,22 +67,21 @@ def explore_curve() -> Explorer:
         miss = len(x) * mean_absolute_error(y, np.polyval([a, b, c], x))
         reached = miss < TARGET_MISS
         bar = Line([0.25, 0.25], [0, miss], COST_COLOUR if reached else GREY, width=26, panel=1)
-        caption = f"{formula([a, b, c])}: total miss {miss:,.0f}" + reached * ". Target reached!"
+        news = ". Target reached!" if reached else ""
+        caption = f"{formula([a, b, c])}: total miss {miss:,.0f}{news}"
         return Frame(caption, [*curve_marks([a, b, c]), bar])
 
-    def slider(name: str, value: float, low: float, high: float, step: float) -> FloatSlider:
-        return FloatSlider(
-            value, min=low, max=high, step=step, description=name, readout_format=".1f"
-        )
-
+    look = {"ink": INK, "curve": CURVE_COLOUR, "reached": COST_COLOUR, "grey": GREY}
+    facts = {"x": x.tolist(), "y": y.tolist(), "along": ALONG.tolist(), "target": TARGET_MISS}
     return Explorer(
         background,
         frame,
         "Left: the gardens, each joined to your curve by a dotted line. "
         "Right: a bar for the total length of those lines.",
-        a=slider("a (bend)", 0, -10, 20, 0.5),
-        b=slider("b (tilt)", 0, -70, 20, 1),
-        c=slider("c (height)", 50, 0, 100, 1),
+        InBrowser(Path(__file__).with_name("curve.js"), facts | look),
+        a=Slider("a (bend)", [half / 2 for half in range(-20, 41)], start=0),
+        b=Slider("b (tilt)", range(-70, 21), start=0),
+        c=Slider("c (height)", range(101), start=50),
     )
 
 
@@ -139,7 +139,7 @@ def explore_forecast() -> Explorer:
         background,
         frame,
         "The fitted curve, continued beyond the survey. It turns upwards and passes 100% by 6 km.",
-        distance=SelectionSlider(options=distances, value=1.0, description="distance (km)"),
+        distance=Slider("distance (km)", distances, start=1),
     )
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 
 import numpy as np
-from ipywidgets import IntSlider, SelectionSlider
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 from sklearn.metrics import mean_absolute_error, mean_squared_error
 
-from course.drawing.explorer import Explorer, Frame
+from course.drawing.explorer import Explorer, Frame, Slider
 from course.drawing.figures import INK, new_figure, show
 from course.drawing.marks import Line, Points
 from course.regression import gardens
@@ -80,7 +79,7 @@ def explore_slope() -> Explorer:
         return Frame(caption.replace("-", "−"), marks)
 
     alt = "Left: the gardens and a curve. Right: the cost against c, a bowl, with its slope at c."
-    slider = IntSlider(65, HEIGHTS[0], HEIGHTS[-1], description="c (height)")
+    slider = Slider("c (height)", HEIGHTS.tolist(), start=65)
     return Explorer(background, frame, alt, c=slider)
 
 
@@ -103,7 +102,7 @@ def explore_descent() -> Explorer:
         return Frame(caption, [*gardens.curve_marks(curves[0]), dot])
 
     alt = "Left: the curve settles onto the gardens. Right: the cost falls with every step."
-    slider = SelectionSlider(options=STEPS, description="steps")
+    slider = Slider("steps", STEPS)
     return Explorer(background, frame, alt, steps=slider)
 
 
@@ -154,7 +153,7 @@ def explore_learning_rate() -> Explorer:
         return Frame(caption, [*gardens.curve_marks(curves[-1]), progress])
 
     alt = "Left: the gardens and the curve after 100 steps. Right: the cost at each step."
-    slider = SelectionSlider(options=RATES, value=0.001, description="learning rate")
+    slider = Slider("learning rate", RATES, start=0.001)
     return Explorer(background, frame, alt, rate=slider)
 
 

@@ -49,7 +49,7 @@ def test_every_score_mark_and_comment_is_found_and_the_engine_is_the_fixed_one(
         for student, total in totals(course).items()
         for mark in total.marks
     }
-    assert marks["4711", "c-why"] == (2, ["Clear."])
+    assert marks["4711", "c-why"] == (2, "Clear.")
     assert marks["4711", "e-why"] == (1.5, ["Which feature?"])
     assert marks["4712", "e-why"] == (0.5, ["See the plot."])
     assert marks["4712", "d-distance-test"] == (1, [])  # a marker had overruled its 0

@@ -1,47 +1,59 @@
-"""The lessons, in real JupyterLab."""
+"""The lessons, in real JupyterLab and Notebook 7."""
 
 import json
+import re
 import sys
 
 import pytest
 from playwright.sync_api import expect
 
-from autograder.authoring.release import release
+from autograder.authoring.release import single_file
+from autograder.model.cells import Cell, Notebook, notebook_json, read_notebook
 from tests.support.browser import LabNotebook, jupyterlab, server
-from tests.support.courses import ASSIGNMENTS, BATS, solved
+from tests.support.courses import BATS
 
 FIELDLAB = [sys.executable, "-m", "autograder"]
 DISTANCE = "def euclidean_distances(X, x): return np.sum((X - x)**2, axis=1)"
-# Counts the frames that the browser draws with no picture in them.
-WATCH_FOR_FLICKER = """cell => {
-    window.blank = 0;
-    const look = () => {
-        window.blank += !cell.querySelector('.fieldlab-frame svg');
-        requestAnimationFrame(look);
-    };
-    look();
+# Where the first panel of the layer lies in the picture.
+PANEL_IN_PICTURE = """frame => {
+    const picture = frame.querySelector('image').getBoundingClientRect();
+    const layer = frame.querySelector('g > svg g').getBoundingClientRect();
+    return [layer.x - picture.x, layer.y - picture.y, layer.width, layer.height].map(Math.round);
 }"""
+THREE_WIDGETS = """
+from ipywidgets import FloatSlider, IntSlider
+from course.drawing.explorer import Explorer, Frame
+from course.drawing.figures import new_figure
+from course.drawing.marks import Points
+def explore(**sliders):
+    frame = lambda x, y=0.5: Frame(f"At {x} and {y}", [Points(x, y)])
+    display(Explorer(lambda: new_figure()[0], frame, "A point", **sliders))
+explore(x=FloatSlider(0.5, max=1, step=0.1, description="alone"))
+explore(x=IntSlider(0, description="first"), y=IntSlider(1))"""
 
 
-def test_a_student_works_through_the_bats_release(page, bats):
-    with jupyterlab(bats.path("release", BATS)) as url:
-        notebook = LabNotebook(page, url("lab/tree/bats.ipynb"))
+@pytest.mark.parametrize(
+    "program", ["jupyterlab", pytest.param("notebook", marks=pytest.mark.thorough)]
+)
+def test_a_student_works_through_the_bats_and_comes_back(page, released, tmp_path, program):
+    path = tmp_path / "bats.ipynb"
+    lesson = read_notebook(single_file(released, BATS))
+    path.write_text(
+        notebook_json(
+            Notebook([*lesson.cells, Cell("code", THREE_WIDGETS, "own")], lesson.metadata)
+        )
+    )
+    where = "lab/tree" if program == "jupyterlab" else "notebooks"
+    with jupyterlab(tmp_path, program) as url:
+        notebook = LabNotebook(page, url(f"{where}/bats.ipynb"))
+        assert notebook.cell("fieldlab-setup").bounding_box()["height"] < 60
         notebook.run_all()
         expect(notebook.cell("e-library")).to_contain_text("k = 25: 0.888")
+        expect(notebook.cell("own")).to_contain_text("x = 0, y = 1: At 0 and 1")
+        notebook.cell("own").get_by_role("slider", name="alone").press("ArrowRight")
+        notebook.cell("own").locator(".noUi-base").first.click()
+        expect(notebook.cell("own")).to_contain_text(re.compile("At 0.6 and 0.5.*At [45]\\d and 1"))
         assert notebook.errors() == []
-
-        slider = notebook.cell("c-slider")
-        expect(slider).to_contain_text("k = 3: training accuracy 0.907, test accuracy 0.840")
-        before = slider.locator(".fieldlab-frame").screenshot()
-        slider.evaluate(WATCH_FOR_FLICKER)
-        slider.locator(".noUi-handle").hover()
-        track = slider.locator(".noUi-base").bounding_box()
-        page.mouse.down()
-        page.mouse.move(track["x"] + track["width"] + 20, track["y"], steps=60)
-        expect(slider).to_contain_text("k = 99: training")
-        page.mouse.up()
-        assert page.evaluate("blank") == 0
-        assert slider.locator(".fieldlab-frame").screenshot() != before
 
         notebook.type_and_run("d-distance", DISTANCE)
         expect(notebook.cell("d-distance-test")).to_contain_text("Which last step is missing?")
@@ -49,39 +61,51 @@ def test_a_student_works_through_the_bats_release(page, bats):
         expect(notebook.cell("d-distance-test")).to_contain_text("✓ Right.")
         notebook.type_and_run("b-problem", "problem_type = ' Regression'")
         expect(notebook.cell("b-problem-test")).to_contain_text("We read your answer as regression")
+        notebook.cell("c-why").get_by_text("YOUR ANSWER HERE").last.click()
+        page.keyboard.press("Enter")
+        expect(notebook.cell("c-why").locator(".cm-content")).to_be_focused()
+        page.keyboard.type("Because ")
+
+        frame = notebook.cell("c-slider").locator(".fieldlab-frame")
+        before = frame.evaluate(PANEL_IN_PICTURE)
+        page.evaluate(f"{notebook.PANEL}.sessionContext.session.kernel.restart()")
+        assert frame.evaluate(PANEL_IN_PICTURE) == before
+        frame.get_by_role("slider").press("ArrowLeft")
+        expect(frame).to_contain_text("k = 2: training accuracy 0.910, test accuracy 0.814")
+        page.evaluate(f"{notebook.PANEL}.context.save()")
+
+        saved = json.loads(path.read_bytes())
+        assert len(saved["cells"]) == len(lesson.cells) + 1 and "Because" in path.read_text()
+        saved["metadata"]["from elsewhere"] = True  # so Jupyter does not trust it
+        path.with_name("again.ipynb").write_text(json.dumps(saved))
+        again = LabNotebook(page, url(f"{where}/again.ipynb")).cell("c-slider")
+        expect(again).to_contain_text("run all cells from the top")
+        assert (
+            again.locator("img").evaluate("image => image.decode().then(() => image.height)") > 200
+        )
+        assert again.get_by_role("slider").count() == 0 and page.outside == []
 
 
-@pytest.mark.parametrize("assignment", ASSIGNMENTS[1:])
-def test_every_slider_moves_its_picture(page, bats, assignment):
-    release(bats, assignment)
-    folder = bats.path("release", assignment)
-    work = solved(bats, assignment)
-    (folder / "work.ipynb").write_text(json.dumps(work))
-    widgets = [cell["id"] for cell in work["cells"] if ".explore_" in "".join(cell["source"])]
-    assert widgets
-    with jupyterlab(folder) as url:
-        notebook = LabNotebook(page, url("lab/tree/work.ipynb"))
-        notebook.run_all()
-        for cell in map(notebook.cell, widgets):
-            picture = cell.locator(".fieldlab-frame")
-            expect(picture.locator("svg").first).to_be_visible()
-            for handle in cell.locator(".noUi-handle").all():
-                before = picture.inner_text()
-                at_end = handle.get_attribute("aria-valuenow") == handle.get_attribute(
-                    "aria-valuemax"
-                )
-                handle.press("ArrowLeft" if at_end else "ArrowRight")
-                expect(picture).not_to_have_text(before)
-        assert notebook.errors() == []
-        assert page.locator(".jp-OutputArea img:not([alt])").count() == 0
-
-
-def test_lab_opens_the_practice_edition(page, tmp_path):
+def test_practice_is_complete_by_itself(page, tmp_path):
     with server([*FIELDLAB, "lab", "--folder", tmp_path / "mine"], tmp_path) as url:
         notebook = LabNotebook(page, url(""))
         notebook.type_and_run("setup", None)
         notebook.type_and_run("b-problem", "problem_type = 'regression'")
         expect(notebook.cell("b-problem-test")).to_contain_text("named after its output")
+        notebook.type_and_run("d-distance", DISTANCE + "**0.5")
+        expect(notebook.cell("d-distance-test")).to_have_text(re.compile(r"that we tried\.$"))
+        notebook.type_and_run("e-why", None)
+        expect(notebook.cell("e-why")).to_contain_text("Write your answer between")
+        notebook.type_and_run("c-why", 'course.compare("c-why", "It learns by heart.")')
+        expect(notebook.cell("c-why")).to_contain_text("More voters average that out.")
+        notebook.type_and_run("progress", None)
+        expect(notebook.cell("progress")).to_contain_text("2 of 13 tasks are done")
+        expect(notebook.cell("progress")).to_contain_text("✓ Task D1")
+    for path in tmp_path.glob("mine/*/*.ipynb"):
+        text = "".join(cell.source for cell in read_notebook(path).cells)
+        assert not re.search(
+            r"(?i)hand(ing|ed)?[ -]in\b|marking|is marked|YOUR ANSWER HERE|press \*\*Enter", text
+        )
 
 
 def test_the_source_opens_in_create_assignment_and_runs(page, bats):

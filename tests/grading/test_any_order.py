@@ -58,7 +58,7 @@ class Teacher:
 
     def mark(self, student):
         for question in totals(self.course, "a")[student].marks[1:]:
-            if question.score is None:
+            if question.score is None and question.outcome.answers:
                 score = MARKS[question.outcome.answers[0].source]
                 mark(self.course, student, "why", score, notebook="nb", assignment="a")
 

@@ -1,9 +1,7 @@
-"""Fieldlab as others get it: from a wheel, and as a hand-out with only the student packages."""
+"""Fieldlab as others get it: from a wheel."""
 
 import json
 import shutil
-import subprocess
-import sys
 import zipfile
 
 import numpy as np
@@ -12,35 +10,9 @@ import pytest
 from autograder import TEMPLATE
 from autograder.model.folder import CourseFolder
 from tests.support.courses import BATS, hand_in, lost, solved, totals
+from tests.support.environments import call, install
 
 pytestmark = pytest.mark.skipif(not shutil.which("uv"), reason="uv is not on PATH")
-
-RUN_ALL = """
-import json, importlib.util
-from IPython.core.interactiveshell import InteractiveShell
-assert not any(map(importlib.util.find_spec, ["nbgrader", "autograder", "utils"]))
-for cell in json.load(open("bats.ipynb", encoding="utf-8"))["cells"]:
-    if cell["cell_type"] == "code":
-        InteractiveShell.instance().run_cell("".join(cell["source"])).raise_error()
-"""
-
-
-def call(*command, cwd):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def install(folder, *packages):
-    call("uv", "venv", "--python", sys.executable, folder, cwd=folder.parent)
-    call("uv", "pip", "install", "--python", folder, *packages, cwd=folder.parent)
-    return folder / "bin"
-
-
-def test_the_hand_out_runs_with_only_the_student_packages(released, tmp_path):
-    programs = install(tmp_path / "env", "numpy", "matplotlib", "ipywidgets", "scikit-learn")
-    folder = shutil.copytree(released.path("release", BATS), tmp_path / "elsewhere")
-    assert "k = 25: 0.888" in call(programs / "python", "-c", RUN_ALL, cwd=folder)
 
 
 def test_the_wheel_grades_and_keeps_its_template_from_students(tmp_path):

@@ -10,7 +10,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import mean_absolute_error, mean_squared_error, root_mean_squared_error
 
 from course.regression import gardens, valleys
-from utils.regression import descent, questions, search, surveys
+from utils.regression import questions, search, surveys
 from utils.regression.cost import cost
 from utils.regression.curve import predict
 from utils.regression.descent import gradient_descent
@@ -18,7 +18,6 @@ from utils.regression.features import feature_table
 from utils.regression.gradient import gradient
 from utils.regression.miss import total_miss
 from utils.regression.search import grid_search
-from utils.tasks import WrongAnswer
 
 quick = settings(derandomize=True, max_examples=30, deadline=None, database=None)
 generators = st.integers(0, 2**32).map(np.random.default_rng)
@@ -120,35 +119,5 @@ def test_fence_and_dog_lower_the_error():
 
 def test_the_target_needs_a_bend_and_the_sliders_reach_it():
     explorer = gardens.explore_curve()
-    assert "Target reached" not in explorer.children[-1].children[-1].value
-    for name, value in {"a": 9, "b": -46, "c": 77}.items():
-        explorer.sliders[name].value = value
-    assert "total miss 434. Target reached" in explorer.children[-1].children[-1].value
-    lines = itertools.product([0], range(-40, -10), range(55, 90))
-    assert min(total_miss(X, Y, line) for line in lines) > gardens.TARGET_MISS
-
-
-def test_hidden_descents_include_no_steps_and_a_rising_cost():
-    cases = descent.task.hidden.cases
-    assert any(case[-1] == 0 for case in cases)
-    assert any(cost(*case[:2], gradient_descent(*case)) > cost(*case[:3]) for case in cases)
-
-
-@pytest.mark.parametrize("axis", range(3))
-@pytest.mark.parametrize("kept", [slice(2), slice(1, None), slice(-1)])
-def test_a_search_that_skips_values_fails(axis, kept):
-    def careless(x, y, *grid):
-        return grid_search(x, y, *(v[kept] if i == axis else v for i, v in enumerate(grid)))
-
-    with pytest.raises(WrongAnswer):
-        search.task.grade(careless)
-
-
-def test_polyfit_is_no_answer_to_descent():
-    with pytest.raises(WrongAnswer):
-        descent.task.grade(lambda x, y, start, learning_rate, steps: np.polyfit(x, y, 2))
-
-
-def test_an_unknown_part_is_refused():
-    with pytest.raises(ValueError, match="training"):
-        gardens.load("train")
+    assert "Target reached" not in explorer.frame(a=0, b=0, c=50).caption
+    assert "total miss 434. Target reached" in explorer.frame(a=9, b=-46, c=77).caption

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from autograder.hand_back import alike
 from autograder.mark.order import like_together
-from autograder.mark.rubric import items_in
 from autograder.model.cells import Cell
+from autograder.model.notes import items_in
 
 BOTH = [(1, "Says why."), (0.5, "Names one, e.g. Owls.")]
 

@@ -19,7 +19,7 @@ CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=25_000)
 
 
 @contextlib.contextmanager
@@ -34,7 +34,7 @@ def offline_browser():
 def new_page(browser, width=1200, height=900):
     """`page.outside` lists what it asked for beyond this machine."""
     page = browser.new_context(viewport={"width": width, "height": height}).new_page()
-    page.set_default_timeout(60_000)
+    page.set_default_timeout(25_000)
     page.outside = []
     local = ("http://127.0.0.1", "file:", "data:", "blob:")
     page.on("request", lambda r: r.url.startswith(local) or page.outside.append(r.url))
@@ -61,6 +61,7 @@ def server(command, cwd):
             "--allow-root",
             f"--port={port}",
             "--LabApp.expose_app_in_browser=True",
+            "--JupyterNotebookApp.expose_app_in_browser=True",
             "--LabApp.news_url=None",
             "--LabApp.extension_manager=readonly",
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
@@ -101,8 +102,8 @@ def marking_page(root, assignment, *options):
             process.kill()
 
 
-def jupyterlab(folder):
-    return server([sys.executable, "-m", "jupyterlab", "--ip=127.0.0.1"], folder)
+def jupyterlab(folder, program="jupyterlab", python=sys.executable):
+    return server([python, "-m", program, "--ip=127.0.0.1"], folder)
 
 
 class LabNotebook:
@@ -130,7 +131,8 @@ class LabNotebook:
             f"id => {self.PANEL}.content.widgets.findIndex(cell => cell.model.id == id)", cell_id
         )
         assert index >= 0, f"no cell {cell_id}"
-        cell = self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell").nth(index)
+        panel = self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
+        cell = panel.locator(f".jp-Cell[data-windowed-list-index='{index}']")
         cell.scroll_into_view_if_needed()
         return cell
 

@@ -123,7 +123,7 @@ def totals(course, assignment=BATS):
 
 def lost(total):
     """The tests in which a student lost points."""
-    assert total.marks, total.reason
+    assert total.marks and not total.by_hand, total.by_hand or total.reason
     return {m.outcome.cell for m in total.marks if m.score is not None and not m.is_full}
 
 

@@ -1,5 +1,6 @@
 """Source notebooks into what students get."""
 
+import functools
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -18,7 +19,10 @@ from autograder.grade.prepare import released_plan
 from autograder.grade.trial import try_solution
 from autograder.gradebook import RELEASES, open_gradebook
 from autograder.gradebook.structure import find_assignment, save_structure
-from autograder.model.cells import Notebook, read_notebook
+from autograder.model.cells import Notebook, notebook_json, read_notebook
+from typing import Any
+from autograder.authoring.release.one_file import one_file
+from autograder.authoring.release.practice import for_practice
 from autograder.model.folder import CourseFolder
 from autograder.run.launch import why_not_confined
 from autograder.support import fingerprints
@@ -33,9 +37,17 @@ def build(
     masters = generate(course, assignment, into)
     catalogue = read_catalogue(course.root, masters, course.path("source", assignment), mutate)
     has_referee = any(master.has_referee for master in masters.values())
+    more: dict[str, Any] = {}
+    for source in course.source_notebooks(assignment) if edition == "practice" else ():
+        notebook, more = for_practice(read_notebook(into / source.name), read_notebook(source))
+        (into / source.name).write_text(notebook_json(notebook))
     if has_referee and (catalogue.tasks or (course.root / "course").is_dir()):
-        place(into / "course", course_package(course.root, catalogue, edition))
+        place(into / "course", course_package(course.root, catalogue, edition, more))
     return masters, catalogue
+
+
+def single_file(course: CourseFolder, assignment: str) -> Path:
+    return Path(f"{course.path('release', assignment)}.ipynb")
 
 
 def handout_in(course: CourseFolder, assignment: str, folder: Path) -> Handout:
@@ -68,6 +80,10 @@ def release(
         _note_built_from(db, assignment, "unfinished")  # so that an interrupted release is redone
         with staged(folder) as fresh:
             shutil.copytree(built, fresh)
+        single_file(course, assignment).unlink(missing_ok=True)
+        if text := one_file(built):
+            with staged(single_file(course, assignment)) as fresh:
+                fresh.write_text(text)
         if zipped or Path(f"{folder}.zip").exists():  # an earlier one must not go stale
             shutil.make_archive(str(folder), "zip", folder.parent, folder.name)
         notes = save_structure(course, db, assignment, masters)
@@ -85,8 +101,9 @@ def refresh(course: CourseFolder, assignment: str) -> list[str]:
         if is_whole and built_from in (None, _fingerprint(course, assignment)):  # None: nbgrader's
             return []
         require_same_notebooks(course, assignment)
-        out_already = leaks_in(course, assignment, folder)  # no reason to hold up the grading
-        notes = release(course, assignment, is_meant=out_already.__contains__)
+        # A leak that is out already is no reason to hold up the grading.
+        out_already = functools.cache(lambda: leaks_in(course, assignment, folder))
+        notes = release(course, assignment, is_meant=lambda leak: leak in out_already())
         return [f"Released {assignment} from its source first.", *notes]
 
 
@@ -120,7 +137,11 @@ def contents(course: CourseFolder, assignment: str) -> list[str]:
             others.append(name)
     if count := sum(name.startswith("course/") for name in files):
         others.append(f"course/ ({plural(count, 'file')})")
-    return [*lines, f"  with {listing(others)}"] if others else lines
+    lines += [f"  with {listing(others)}"] if others else []
+    if (single := single_file(course, assignment)).exists():
+        size = f"{single.stat().st_size / 1000:.0f} kB"
+        lines.append(f"  Hand out {single.relative_to(single.parents[1]).as_posix()}: all of that in one file of {size}.")
+    return lines
 
 
 def solution_faults(course: CourseFolder, assignment: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from autograder.authoring import template
 from autograder.authoring.catalogue import Catalogue
@@ -18,11 +18,14 @@ def engine_files() -> dict[str, Path]:
     return {name: path for name, path in files.items() if "/" in name}
 
 
-def course_package(root: Path, catalogue: Catalogue, edition: Edition) -> dict[str, bytes | Path]:
+def course_package(
+    root: Path, catalogue: Catalogue, edition: Edition, more: dict[str, Any]
+) -> dict[str, bytes | Path]:
+    """`more` is what the checks know besides their tasks."""
     checks = {task_id: getattr(task, edition) for task_id, task in catalogue.tasks.items()}
     return {
         "__init__.py": template.links()["course/__init__.py"],
         **files_by_name(root / "course"),
         **engine_files(),
-        CHECKS: json.dumps({"format": CHECKS_FORMAT, "checks": checks}).encode(),
+        CHECKS: json.dumps({"format": CHECKS_FORMAT, "checks": checks, **more}).encode(),
     }

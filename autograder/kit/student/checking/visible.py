@@ -55,9 +55,13 @@ def choice(task_id: str, answer: Any) -> Any:
 
 
 @functools.cache
+def recorded() -> dict[str, Any]:
+    return json.loads(RECORDED.read_bytes()) if RECORDED.exists() else {"checks": {}}
+
+
 def recorded_tasks() -> dict[str, Any]:
     """Still encoded: one task's pandas must not be needed for another's check."""
-    return json.loads(RECORDED.read_bytes())["checks"] if RECORDED.exists() else {}
+    return recorded()["checks"]
 
 
 @functools.cache
@@ -112,17 +116,21 @@ def _examine_function(task: FunctionCheck, function: Any, names: Names) -> Messa
     seen, verdict = diagnosis.examine(function, task, {}, seconds=MOST_SECONDS)
     if verdict.passed:
         text = f"`{name}` is right on all {len(task.cases)} inputs that we tried."
-        return Message("right", f"{text} Marking adds new ones.")
+        return Message("right", text + _if_graded(" Marking adds new ones."))
     if verdict.mistake == UNFINISHED:
         return Message("todo", f"Fill in each `...` in `{name}`, and run both cells again.")
     for helper, helper_id in task.earlier.items():
         if _calls(function, helper) and not _is_done(helper_id, names):
-            text = f"This builds on `{helper}`, so fix that first. (In marking, ours stands in.)"
-            return Message("todo", text)
+            text = f"This builds on `{helper}`, so fix that first."
+            return Message("todo", text + _if_graded(" (In marking, ours stands in.)"))
     if (case := verdict.case) is None:
         return Message("wrong", verdict.hint)
     example = evidence(task.parameters, task.cases[case], task.right[case][0], seen.attempts[case])
     return Message("wrong", verdict.hint, example)
+
+
+def _if_graded(text: str) -> str:
+    return "" if "titles" in recorded() else text
 
 
 def _calls(function: Any, name: str) -> bool:
@@ -132,6 +140,11 @@ def _calls(function: Any, name: str) -> bool:
         if code and any(getattr(node, "id", "") == name for node in ast.walk(code.tree)):
             return True
     return False
+
+
+def is_right(task_id: str, names: Names) -> bool:
+    """In the practice edition, where every check has a verdict."""
+    return task_id in recorded_tasks() and _is_done(task_id, names)
 
 
 def _is_done(task_id: str, names: Names) -> bool:

@@ -1,25 +1,32 @@
-"""Sliders over a picture.
+"""Sliders over a picture, which need neither the kernel nor a widget library once they are shown.
 
-matplotlib draws the axes and the data once; what moves is a small SVG layer on top. A lone
-slider's layers are all sent ahead, and the browser flips through them without the kernel. With
-several sliders the kernel sends one layer per move, and ipywidgets drops the values in between.
+matplotlib draws the axes and the data once; what moves is a layer of the same SVG image, so the two
+cannot part. The layers are all sent ahead, and a script flips through them. Where a notebook is not
+trusted to run scripts, the image stays as a still picture.
 """
 
+import base64
 import html
-from collections.abc import Callable
+import itertools
+import json
+import math
+import zlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-import ipywidgets
 import numpy as np
+from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from .figures import DPI, image_tag
+from .figures import DPI, png_address
 from .marks import Mark
 
-LAYER = {"grid_area": "1 / 1", "margin": "0", "width": "100%"}
+MOST_FRAMES = 500  # of several sliders together
+RESUME = "This is a still picture. To bring its slider back, run all cells from the top."
 
 
 @dataclass
@@ -28,7 +35,43 @@ class Frame:
     marks: list[Mark]
 
 
-class Explorer(ipywidgets.VBox):
+@dataclass
+class Slider:
+    label: str
+    options: Sequence[Any]
+    start: Any = None  # the first option, if left out
+
+    @property
+    def position(self) -> int:
+        return 0 if self.start is None else list(self.options).index(self.start)
+
+    @classmethod
+    def of(cls, widget: Any) -> "Slider":
+        """ipywidgets' sliders describe one too."""
+        if isinstance(widget, cls):
+            return widget
+        if hasattr(widget, "options"):
+            values = list(widget._options_values)
+        else:
+            steps = range(round((widget.max - widget.min) / widget.step) + 1)
+            values = [round(widget.min + n * widget.step, 10) for n in steps]
+            values = [widget.base**n for n in values] if hasattr(widget, "base") else values
+            values = values if widget.value in values else sorted([*values, widget.value])
+        return cls(widget.description, values, widget.value)
+
+
+@dataclass
+class InBrowser:
+    """For sliders with too many positions together: a script that does what `frame` does.
+
+    It exports a function from the sliders' values and `data` to a caption and a list of lines.
+    """
+
+    script: Path
+    data: Any
+
+
+class Explorer:
     """`frame` is called with each slider's value, under the name that the slider has here."""
 
     def __init__(
@@ -36,58 +79,118 @@ class Explorer(ipywidgets.VBox):
         background: Callable[[], Figure],
         frame: Callable[..., Frame],
         alt: str,
+        in_browser: InBrowser | None = None,
         **sliders: Any,
     ) -> None:
-        self.background, self.frame, self.sliders = background, frame, sliders
-        figure = background()
-        still = ipywidgets.HTML(image_tag(figure, alt), layout=LAYER)  # also places the panels
-        self._size = figure.get_size_inches() * DPI
-        self._panels = [_Panel(axes, self._size[1]) for axes in figure.axes]
-        for slider in sliders.values():
-            slider.layout.width, slider.layout.max_width = "560px", "95%"
-            slider.style.description_width = "110px"
-        moving = self._flip_book() if len(sliders) == 1 else self._live()
-        moving.add_class("fieldlab-frame")
-        stack = {"display": "grid", "width": f"{self._size[0]:.0f}px", "max_width": "100%"}
-        super().__init__([*sliders.values(), ipywidgets.Box([still, moving], layout=stack)])
+        self.background, self.frame, self._alt = background, frame, alt
+        self.sliders = {name: Slider.of(slider) for name, slider in sliders.items()}
+        self._in_browser, self._widgets = in_browser, sliders
 
-    def _flip_book(self) -> ipywidgets.Stack:
-        """For a SelectionSlider, or an IntSlider that counts up from 0 or more."""
-        ((name, slider),) = self.sliders.items()
-        if isinstance(slider, ipywidgets.SelectionSlider):
-            position, values, first = "index", slider.options, 0
+    def _ipython_display_(self) -> None:
+        picture = _Picture(self.background())
+        count = math.prod(len(slider.options) for slider in self.sliders.values())
+        if self._in_browser or len(self.sliders) == 1 or count <= MOST_FRAMES:
+            display({"text/html": self._markup(picture), "text/plain": self._alt}, raw=True)
         else:
-            position, values, first = "value", range(slider.min, slider.max + 1), slider.min
-        shared = ipywidgets.HTML(layout=LAYER)  # one layout and style for all: fewer messages
-        look = {"layout": shared.layout, "style": shared.style}
-        pages = [ipywidgets.HTML(self._svg(**{name: value}), **look) for value in values]
-        book = ipywidgets.Stack(
-            [shared] * first + pages, selected_index=getattr(slider, position), layout=LAYER
-        )
-        ipywidgets.jsdlink((slider, position), (book, "selected_index"))
-        return book
+            display(self._through_the_kernel(picture))
 
-    def _live(self) -> ipywidgets.HTML:
-        page = ipywidgets.HTML(layout=LAYER)
+    def frames(self) -> list[Frame]:
+        """For every position; the last slider runs fastest."""
+        options = itertools.product(*(slider.options for slider in self.sliders.values()))
+        return [self.frame(**dict(zip(self.sliders, each, strict=True))) for each in options]
+
+    def _markup(self, picture: "_Picture") -> str:
+        sliders = self.sliders.items()
+        first = self.frame(**{name: slider.options[slider.position] for name, slider in sliders})
+        setup: dict[str, Any] = {
+            "sliders": [
+                {
+                    "name": name,
+                    "label": s.label or name,
+                    "options": [_shown(o) for o in s.options],
+                    "at": s.position,
+                }
+                for name, s in sliders
+            ]
+        }
+        if self._in_browser:
+            setup |= {"data": self._in_browser.data, "panels": [p.placing for p in picture.panels]}
+        else:
+            setup["frames"] = [[frame.caption, picture.layer(frame)] for frame in self.frames()]
+        scripts = [
+            Path(__file__).with_name("explorer.js"),
+            *([self._in_browser.script] if self._in_browser else []),
+        ]
+        start, *compute = (
+            path.read_text("utf-8").replace("export default ", "") for path in scripts
+        )
+        image = base64.b64encode(picture.svg(first).encode()).decode()
+        # An image's own event finds its element in every front end, which a script tag does not.
+        handler = html.escape(f"({start})(this, {''.join(f'({each})' for each in compute)})")
+        data = base64.b64encode(zlib.compress(json.dumps(setup).encode())).decode()
+        return (
+            f'<div class="fieldlab-frame" style="max-width:{picture.width:.0f}px">'
+            f'<img alt="{html.escape(self._alt)}" style="width:100%" onload="{handler}" '
+            f'data-setup="{data}" src="data:image/svg+xml;base64,{image}">'
+            f'<div style="text-align:center">{html.escape(first.caption)}</div>'
+            f'<div style="text-align:center"><i>{RESUME}</i></div></div>'
+        )
+
+    def _through_the_kernel(self, picture: "_Picture") -> Any:
+        """The caption names the values that it shows, since a stopped kernel draws no others."""
+        import ipywidgets
+
+        page, name = ipywidgets.HTML(), f"fieldlab-{id(self)}"
+        controls = {
+            key: ipywidgets.SelectionSlider(
+                options=own.options, index=own.position, description=own.label
+            )
+            if isinstance(own := self._widgets[key], Slider)
+            else own
+            for key in self.sliders
+        }
 
         def redraw(_change: Any = None) -> None:
-            page.value = self._svg(**{name: slider.value for name, slider in self.sliders.items()})
+            values = {key: control.value for key, control in controls.items()}
+            frame, shown = self.frame(**values), (f"{k} = {_shown(v)}" for k, v in values.items())
+            caption = html.escape(f"{', '.join(shown)}: {frame.caption}")
+            page.value = (
+                f'<div class="fieldlab-frame" style="max-width:{picture.width:.0f}px">'
+                f'<svg class="{name}" role="img" aria-label="{html.escape(self._alt)}" '
+                f'viewBox="{picture.box}">{picture.layer(frame)}</svg>'
+                f'<div role="status" style="text-align:center">{caption}</div></div>'
+            )
 
-        for slider in self.sliders.values():
-            slider.observe(redraw, "value")
+        for control in controls.values():
+            control.observe(redraw, "value")
         redraw()
-        return page
+        still = f"<style>.{name} {{ background: url({picture.address}) 0 0 / 100% 100% }}</style>"
+        return ipywidgets.VBox([*controls.values(), ipywidgets.HTML(still), page])
 
-    def _svg(self, **values: Any) -> str:
-        frame = self.frame(**values)
-        layers = "".join(
+
+def _shown(option: Any) -> str:
+    return f"{option:g}" if isinstance(option, float) else str(option)
+
+
+class _Picture:
+    def __init__(self, figure: Figure) -> None:
+        self.address = png_address(figure)  # also places the panels
+        self.width, self.height = figure.get_size_inches() * DPI
+        self.box = f"0 0 {self.width:.0f} {self.height:.0f}"
+        self.panels = [_Panel(axes, self.height) for axes in figure.axes]
+
+    def layer(self, frame: Frame) -> str:
+        return "".join(
             panel.svg([mark for mark in frame.marks if mark.panel == number])
-            for number, panel in enumerate(self._panels)
+            for number, panel in enumerate(self.panels)
         )
+
+    def svg(self, frame: Frame) -> str:
+        size = f'width="{self.width:.0f}" height="{self.height:.0f}"'
         return (
-            f'<svg viewBox="0 0 {self._size[0]:.0f} {self._size[1]:.0f}" aria-hidden="true" '
-            f'style="display:block;width:100%">{layers}</svg>'
-            f'<div role="status" style="text-align:center">{html.escape(frame.caption)}</div>'
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{self.box}" {size} '
+            f'font-family="sans-serif"><image {size} href="{self.address}"/>'
+            f"<g>{self.layer(frame)}</g></svg>"
         )
 
 
@@ -101,6 +204,8 @@ class _Panel:
             f'<svg x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" '
             f'viewBox="{x:.1f} {y:.1f} {width:.1f} {height:.1f}">'
         )
+        # For a script, on linear axes: the limits of x and of y, and their pixels.
+        self.placing = [[*axes.get_xlim(), x, x + width], [*axes.get_ylim(), y + height, y]]
 
     def svg(self, marks: list[Mark]) -> str:
         return self._opening + "".join(mark.svg(self._to_pixels) for mark in marks) + "</svg>"

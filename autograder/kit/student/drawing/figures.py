@@ -42,13 +42,17 @@ def scatter_classes(
         panel.scatter(across, up, s=size, c=colour, marker=marker, label=name, **style)
 
 
-def image_tag(figure: Figure, alt: str) -> str:
+def png_address(figure: Figure) -> str:
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=2 * DPI, facecolor="white")  # sharp on dense screens
+    return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+
+
+def image_tag(figure: Figure, alt: str) -> str:
     return (
         f'<img alt="{html.escape(alt)}" width="{figure.get_figwidth() * DPI:.0f}" '
         'style="display:block;max-width:100%;height:auto" '
-        f'src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}">'
+        f'src="{png_address(figure)}">'
     )
 
 

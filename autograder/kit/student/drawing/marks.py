@@ -111,4 +111,6 @@ Mark = Line | Points | Regions | Label
 
 def _ring(points: np.ndarray) -> str:
     # Borders run midway between grid points, so doubling gives whole numbers, which print fast.
-    return "M" + " ".join(map(str, (2 * points).astype(int).ravel().tolist())) + "z"
+    # Steps from point to point repeat, and so pack well.
+    steps = np.diff((2 * points).astype(int), axis=0, prepend=0).ravel().tolist()
+    return f"M{steps[0]} {steps[1]}l{' '.join(map(str, steps[2:]))}z"

@@ -1,0 +1,1 @@
+"""The checks of each lesson's last, optional task."""
