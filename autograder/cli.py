@@ -1,5 +1,8 @@
 """The `fieldlab` command. Each command imports what it needs, so that --help is quick."""
 
+import atexit
+import gc
+import io
 import sys
 from collections.abc import Callable, Iterable
 from enum import StrEnum
@@ -396,6 +399,11 @@ def _say(lines: Iterable[str]) -> None:
 def main() -> None:
     # jsonschema would spend 0.7 s on a grammar for IRIs, which no notebook schema uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.set_threshold(50_000)  # at the usual 700, collecting takes a fifth of the imports' time
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it could not hold Wąs
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    atexit.register(gc.freeze)  # spares the last collection
     try:
         app()
     except (FieldlabError, OSError) as error:

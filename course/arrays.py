@@ -1,12 +1,15 @@
 """Diagrams for the arrays primer."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.patches import Rectangle
 
 from course.drawing.figures import COLOURS, INK, new_figure, show
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 PICKED, PLAIN = "#f7d58c", "#eef3f7"
 
@@ -75,6 +78,8 @@ def draw_sums(A: np.ndarray) -> None:
 def _boxes(
     panel: Axes, values: np.ndarray, left: float = 0, top: float = 0, picked: Any = np.s_[:0]
 ) -> None:
+    from matplotlib.patches import Rectangle
+
     is_picked = np.zeros(values.shape, bool)
     is_picked[picked] = True
     for (i, j), value in np.ndenumerate(values):

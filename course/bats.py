@@ -1,13 +1,18 @@
 """Data and pictures for the horseshoe bats lesson."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from matplotlib.axes import Axes
-from sklearn.neighbors import KNeighborsClassifier
 
 from course import data
 from course.drawing.explorer import Explorer
 from course.drawing.figures import COLOURS, INK, new_figure, scatter_classes, show, show_table
 from course.neighbours import grid_over, k_slider
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 SPECIES = ["Acuminate", "Blasius's", "Guinean"]
 NEW_BAT = (44.5, 10.3)
@@ -49,6 +54,8 @@ def plot_training() -> None:
 
 
 def plot_regions(*ks: int) -> None:
+    from sklearn.neighbors import KNeighborsClassifier
+
     figure, panels = new_figure(*[4.3] * len(ks))
     x, y, points = grid_over(CLOSE_UP)
     X, species = load("training")

@@ -1,16 +1,20 @@
 """Data and pictures for the iris lesson."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patches import Circle
-from sklearn.neighbors import NearestNeighbors
 
 from course import data
 from course.drawing.explorer import Explorer, Frame, Slider
 from course.drawing.figures import INK, new_figure, scatter_classes, show
 from course.drawing.marks import Label, Line, Mark, Points
 from course.neighbours import k_slider
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 SPECIES = ["setosa", "versicolor", "virginica"]
 FEATURES = ["sepal length (cm)", "sepal width (cm)", "petal length (cm)", "petal width (cm)"]
@@ -40,6 +44,8 @@ def plot_clouds() -> None:
 
 def explore_voters(X: np.ndarray, y: np.ndarray, k: int = 5) -> Explorer:
     """A slider over the training points, with the k neighbours that scikit-learn finds for each."""
+    from sklearn.neighbors import NearestNeighbors
+
     found = NearestNeighbors(n_neighbors=k).fit(X).kneighbors(X, return_distance=False)
 
     def background() -> Figure:
@@ -106,6 +112,8 @@ def plot_ties() -> None:
 
 
 def _draw_voters(panel: Axes, distances: list[float], labels: list[int]) -> None:
+    from matplotlib.patches import Circle
+
     angles = 0.4 + 2.4 * np.arange(len(labels))  # no two in the same direction
     X = np.column_stack([np.cos(angles), np.sin(angles)]) * np.reshape(distances, (-1, 1))
     panel.add_patch(Circle((0, 0), distances[-1], fill=False, linestyle=":", color=INK))

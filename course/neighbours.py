@@ -1,15 +1,19 @@
 """What scikit-learn's nearest neighbours say for every k at once, and the k slider."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 from course.drawing.explorer import Explorer, Frame, Slider
 from course.drawing.figures import COLOURS, INK, new_figure
 from course.drawing.marks import Line, Mark, Points, Regions
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 GRID_POINTS = 200
 TRAINING_COLOUR, TEST_COLOUR = COLOURS[6], COLOURS[5]
@@ -17,6 +21,8 @@ TRAINING_COLOUR, TEST_COLOUR = COLOURS[6], COLOURS[5]
 
 def classes_for_every_k(X: np.ndarray, y: np.ndarray, points: np.ndarray, most: int) -> np.ndarray:
     """Row k - 1 holds each point's class under k neighbours, as a position in np.unique(y)."""
+    from sklearn.neighbors import NearestNeighbors
+
     classes, numbers = np.unique(y, return_inverse=True)
     found = NearestNeighbors(n_neighbors=most).fit(X).kneighbors(points, return_distance=False)
     ballots = np.eye(len(classes), dtype=np.int16)[numbers[found.T]]
@@ -38,6 +44,8 @@ def k_slider(
     most: int = 99,
 ) -> Explorer:
     """Accuracy against k beside the data; with the data panel's `limits`, also the regions."""
+    from sklearn.neighbors import KNeighborsClassifier
+
     ks = np.arange(1, most + 1)
     # One model for each k, as a student would fit it: among equal distances, k changes the choice.
     models = [KNeighborsClassifier(k).fit(*training) for k in ks]

@@ -33,7 +33,7 @@ def grade(
     """With the tests of the last release."""
     if confined and (obstacle := why_not_confined()):
         raise FieldlabError(
-            f"Student code cannot be confined on this machine ({obstacle}). Grade on Linux 6.2 or "
+            f"Student code cannot be confined on this machine ({obstacle}). Grade on Linux 5.13 or "
             "later with libseccomp, for example in a virtual machine or WSL 2; or pass "
             "--unconfined to `fieldlab grade`, which runs their code with your rights."
         )

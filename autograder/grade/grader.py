@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import autograder
 from autograder.errors import CannotGrade
@@ -41,7 +42,7 @@ class Grader:
             course_modules=[
                 n for n in plan.files if n.endswith(".py") and n not in plan.replaceable
             ],
-            preload=list(dict.fromkeys(_modules_to_preload(plan))),
+            preload=list(dict.fromkeys(_modules_to_preload(plan, confined))),
         )
         self.launcher = (Forker if confined else Spawner)(setup, home)
         self._refereed = [planned for planned in plan.notebooks if planned.master.has_referee]
@@ -49,6 +50,7 @@ class Grader:
             n: p.read_bytes() for n, p in plan.files.items() if pictures.is_picture(n)
         }
         self._is_prepared = False
+        self._recorded: dict[str, dict[str, Any]] = {planned.name: {} for planned in self._refereed}
         sys.path[:0] = [str(plan.root), str(plan.source)]  # for the hidden tests
 
     def grade(self, job: Job) -> JobResult:
@@ -115,7 +117,7 @@ class Grader:
             isolation.forget_modules(self._plan.root)
         if not (self._confined and self._is_prepared):
             for planned in self._refereed:
-                referee.prepare(planned)
+                referee.prepare(planned, self._recorded[planned.name])
             self._is_prepared = True
         if not self._confined:
             return run()
@@ -169,11 +171,15 @@ def _is_installed(module: str) -> bool:
     return module in sys.stdlib_module_names or bool(found and found.origin)
 
 
-def _modules_to_preload(plan: Plan) -> Iterator[str]:
-    """What the released notebooks import: never anything that only a hidden test names."""
+def _modules_to_preload(plan: Plan, is_once: bool) -> Iterator[str]:
+    """What the released notebooks import: never anything that only a hidden test names.
+
+    A process that serves one student leaves out what only the skipped cells need.
+    """
     provided = {name.partition("/")[0].removesuffix(".py") for name in plan.files}
     for cell in (c for planned in plan.notebooks for c in planned.released.cells):
-        for statement in python_source.imports(cell.source) if cell.type == "code" else ():
+        is_run = cell.type == "code" and (is_once or not cell.is_display_only)
+        for statement in python_source.imports(cell.source) if is_run else ():
             name = python_source.module_of(statement)
             if name.partition(".")[0] not in provided:
                 yield from filter(None, [getattr(statement, "module", ""), name])

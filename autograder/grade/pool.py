@@ -28,8 +28,8 @@ WORKER_MB = 400  # with its fork server
 
 
 class _Worker:
-    def __init__(self, plan: Plan, confined: bool) -> None:
-        self._setup, self._is_closed = (plan, confined), False
+    def __init__(self, plan: Plan, confined: bool, core: int | None) -> None:
+        self._setup, self._is_closed = (plan, confined, core), False
         self._process: subprocess.Popen[bytes] | None = None
 
     def grade(self, job: Job) -> JobResult:
@@ -79,11 +79,13 @@ def grade_all(
 ) -> Generator[tuple[Job, JobResult], None, None]:
     """Yields results as they come. Only a few are held at a time."""
     affinity = getattr(psutil.Process(), "cpu_affinity", None)  # macOS has none
-    cores = len(affinity()) if affinity else os.cpu_count() or 1
+    cores = affinity() if affinity else range(os.cpu_count() or 1)
     # One student's appetite must not get another's process killed.
     fitting = psutil.virtual_memory().total // ((plan.limits.memory_mb + WORKER_MB) * MB)
-    count = max(1, min(cores, fitting, 1 + len(jobs) // JOBS_PER_WORKER))
-    workers = [_Worker(plan, confined) for _ in range(count)]
+    count = max(1, min(len(cores), fitting, 1 + len(jobs) // JOBS_PER_WORKER))
+    # A referee and a student's process take turns, and waking one on another core is slow.
+    is_pinned = confined and count == len(cores)
+    workers = [_Worker(plan, confined, core if is_pinned else None) for core in cores[:count]]
     idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
     for worker in workers:
         idle.put(worker)

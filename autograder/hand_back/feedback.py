@@ -12,7 +12,7 @@ from autograder.hand_back.totals import ClassTotals
 from autograder.model.folder import CourseFolder
 from autograder.model.results import PICTURES, Status
 from autograder.model.timestamps import SECRET, TIMESTAMP, exchange_files
-from autograder.support.files import place
+from autograder.support.files import place, remove
 from autograder.support.terminal import listing, quoted, track
 
 
@@ -34,7 +34,7 @@ def write_feedback(course: CourseFolder, students: ClassTotals, zipped: bool = F
     for total in track(students.totals, len(students.totals), "Writing feedback"):
         folder, work = course.path("feedback", assignment, total.student), submitted[total.student]
         for old in [*folder.glob("*.html"), folder / SECRET, folder / TIMESTAMP]:
-            old.unlink(missing_ok=True)
+            remove(old)
         if total.status in (Status.NOT_SUBMITTED, Status.NEEDS_GRADING):
             continue
         # The exchange looks for feedback under the name of each notebook that was handed in.
@@ -63,7 +63,7 @@ def write_feedback(course: CourseFolder, students: ClassTotals, zipped: bool = F
         )
     archive = packing.archive_of(course, assignment)
     if not students.is_everybody:
-        archive.unlink(missing_ok=True)
+        remove(archive)
     elif zipped or archive.exists():
         advice = packing.pack(archive, students, written.pages)
         written.notes += advice if zipped else []

@@ -1,8 +1,9 @@
 """Why a student's process ended, in words for the student."""
 
 import signal
+from pathlib import Path
 
-CONFINED = b"confined\n"  # its first words, unless it ends before any student code has run
+READY = b"ready\n"  # its first words, unless it ends before any student code has run
 
 # Exit codes with which it gives up by itself.
 ASKED_FOR_INPUT = 71
@@ -12,6 +13,11 @@ OUT_OF_MEMORY = 72
 FROM_OUTSIDE = {-getattr(signal, f"SIG{name}", 99) for name in ("KILL", "TERM", "HUP", "BUS")}
 
 NO_KEYBOARD = "It waited for input(), which nobody can answer during grading."
+
+
+def interruption_file(scratch: Path) -> Path:
+    """Stands for Ctrl-C on Windows, which cannot send that to one process."""
+    return scratch.with_suffix(".interrupt")
 
 
 def too_much_memory(megabytes: int) -> str:

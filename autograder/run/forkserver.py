@@ -17,12 +17,13 @@ from autograder.kit.student.checking.records import parse
 from autograder.model.replies import Setup
 from autograder.run.confine import Confinement, adopt_orphans, watch_process
 from autograder.run.confine.properties import answer_request
-from autograder.run.endings import CONFINED
+from autograder.run.endings import READY
 from autograder.run.student.kernel import Kernel, silence_standard_streams
 from autograder.run.student.locks import keep_locks_private
 
 
 def serve(control: socket.socket, setup: Setup) -> None:
+    gc.disable()  # it takes a fifth of the imports' time, and finds nothing
     kernel = Kernel(setup)
     kernel.rehearse()
     keep_locks_private()
@@ -31,6 +32,7 @@ def serve(control: socket.socket, setup: Setup) -> None:
     adopt_orphans()
     silence_standard_streams()
     gc.freeze()  # or the collector copies every page in every fork
+    gc.enable()
     while (request := socket.recv_fds(control, 4096, 1))[0]:
         scratch, (channel,) = os.fsdecode(request[0]), request[1]
         ours, theirs = socket.socketpair()
@@ -58,7 +60,7 @@ def _confine(confinement: Confinement, scratch: Path, channel: int, server: sock
     except Exception as error:
         os.write(channel, f"{error!r}\n".encode())
         raise
-    os.write(channel, CONFINED)
+    os.write(channel, READY)
 
 
 def _wait_and_clean_up(
@@ -84,9 +86,9 @@ def _wait_and_clean_up(
 
 
 if __name__ == "__main__":
-    grader = socket.socket(fileno=int(sys.argv[1]))
+    grader = socket.socket(fileno=int(sys.argv[2]))
     try:
-        serve(grader, parse(Setup, json.loads(sys.argv[2])))
+        serve(grader, parse(Setup, json.loads(sys.argv[1])))
     except Exception as error:
         grader.send(repr(error).encode())  # in place of a pid
     finally:

@@ -8,7 +8,7 @@ import site
 import socket
 import subprocess
 import sys
-from dataclasses import replace
+from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,7 +17,7 @@ from platformdirs import user_cache_path
 
 from autograder.errors import FieldlabError, MachineFault
 from autograder.model.replies import Setup
-from autograder.run.endings import CONFINED
+from autograder.run.endings import READY, interruption_file
 
 
 def why_not_confined() -> str:
@@ -33,44 +33,29 @@ def why_not_confined() -> str:
     return ""
 
 
-class Spawner:
-    """Works wherever Python does. It separates student code from the referee, and no more."""
-
+class Launcher(ABC):
     requests: IO[bytes]
     replies: IO[bytes]
 
     def __init__(self, setup: Setup, home: Path) -> None:
-        self._setup, self._home = setup, home
-        self._root: psutil.Popen | None = None
+        self._setup, self._home = json.dumps(setup, default=vars), home
 
-    def start(self, scratch: Path) -> None:
-        arguments = json.dumps(replace(self._setup, preload=[]), default=vars), str(scratch)
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self._root = self._python("student.kernel", *arguments, **pipes)
-        self.requests, self.replies = self._root.stdin, self._root.stdout
+    @abstractmethod
+    def start(self, scratch: Path) -> None: ...
 
-    def processes(self) -> list[psutil.Process]:
-        return [self._root, *self._descendants()] if self._root else []
+    @abstractmethod
+    def processes(self) -> list[psutil.Process]: ...
 
+    @abstractmethod
     def signal(self, kill: bool) -> None:
-        for process in self.processes():
-            with contextlib.suppress(psutil.Error):
-                process.kill() if kill or os.name == "nt" else process.send_signal(signal.SIGINT)
+        """Without `kill`, as Ctrl-C would."""
 
+    @abstractmethod
     def stop(self) -> int:
         """Ends the student process and all it started. Returns its exit code."""
-        assert self._root
-        self.signal(kill=True)
-        self._close_pipes()
-        return self._root.wait() or 0
 
-    def close(self) -> None:
-        self.signal(kill=True)
-
-    def _descendants(self) -> list[psutil.Process]:
-        with contextlib.suppress(psutil.Error):
-            return self._root.children(recursive=True) if self._root else []
-        return []
+    @abstractmethod
+    def close(self) -> None: ...
 
     def _close_pipes(self) -> None:
         for pipe in (self.requests, self.replies):
@@ -78,14 +63,62 @@ class Spawner:
                 pipe.close()
 
     def _python(self, module: str, *arguments: str, **options: Any) -> psutil.Popen:
-        command = [sys.executable, "-P", "-m", f"autograder.run.{module}", *arguments]
+        command = [sys.executable, "-P", "-m", f"autograder.run.{module}", self._setup, *arguments]
         environment = _environment(self._home)
         return psutil.Popen(
             command, cwd=self._home, env=environment, start_new_session=True, **options
         )
 
 
-class Forker(Spawner):
+class Spawner(Launcher):
+    """Works wherever Python does. It separates student code from the referee, and no more."""
+
+    def __init__(self, setup: Setup, home: Path) -> None:
+        super().__init__(setup, home)
+        self._running: psutil.Popen | None = None
+        self._next = self._spawn()  # it does its imports while another is at work
+
+    def start(self, scratch: Path) -> None:
+        process, self._scratch = self._next, scratch
+        self.requests, self.replies = process.stdin, process.stdout
+        if self.replies.readline() != READY:
+            raise MachineFault("its process was ended from outside")
+        self._running, self._next = process, self._spawn()
+        self.requests.write(json.dumps(str(scratch)).encode() + b"\n")
+
+    def processes(self) -> list[psutil.Process]:
+        return [self._running, *_descendants(self._running)] if self._running else []
+
+    def signal(self, kill: bool) -> None:
+        if os.name == "nt" and not kill:
+            return interruption_file(self._scratch).touch()
+        for process in self.processes():
+            with contextlib.suppress(psutil.Error):
+                process.kill() if kill else process.send_signal(signal.SIGINT)
+        return None
+
+    def stop(self) -> int:
+        assert self._running
+        others = self.processes()[1:]
+        self.signal(kill=True)
+        self._close_pipes()
+        if os.name == "nt":  # until they are gone, their folder cannot be removed
+            psutil.wait_procs(others, timeout=5)
+        process, self._running = self._running, None
+        return process.wait() or 0
+
+    def close(self) -> None:
+        processes = [*self.processes(), self._next, *_descendants(self._next)]
+        for process in processes:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        psutil.wait_procs(processes, timeout=1)
+
+    def _spawn(self) -> psutil.Popen:
+        return self._python("spawned", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+
+class Forker(Launcher):
     def __init__(self, setup: Setup, home: Path) -> None:
         super().__init__(setup, home)
         self._pid = 0
@@ -93,12 +126,8 @@ class Forker(Spawner):
         with theirs:
             descriptor = theirs.fileno()
             quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
-            self._root = self._python(
-                "forkserver",
-                str(descriptor),
-                json.dumps(setup, default=vars),
-                pass_fds=[descriptor],
-                **quiet,
+            self._server = self._python(
+                "forkserver", str(descriptor), pass_fds=[descriptor], **quiet
             )
 
     def start(self, scratch: Path) -> None:
@@ -110,12 +139,12 @@ class Forker(Spawner):
             self._pid, said = int(said), self.replies.readline()
         if not said:
             raise MachineFault("its process was ended from outside")
-        if said != CONFINED:
+        if said != READY:
             cause = said.decode(errors="replace").strip()
             raise FieldlabError(f"Student code could not be confined, so grading stopped: {cause}")
 
     def processes(self) -> list[psutil.Process]:
-        return self._descendants()
+        return _descendants(self._server)
 
     def signal(self, kill: bool) -> None:
         if self._pid:
@@ -132,11 +161,16 @@ class Forker(Spawner):
 
     def close(self) -> None:
         """The fork server ends the student's processes as it leaves."""
-        assert self._root
         self._control.shutdown(socket.SHUT_RDWR)
-        if not self._root.children():  # it may still be importing
-            self._root.kill()
-        self._root.wait()
+        if not self._server.children():  # it may still be importing
+            self._server.kill()
+        self._server.wait()
+
+
+def _descendants(process: psutil.Process) -> list[psutil.Process]:
+    with contextlib.suppress(psutil.Error):
+        return process.children(recursive=True)
+    return []
 
 
 def _environment(home: Path) -> dict[str, str]:

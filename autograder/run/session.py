@@ -20,8 +20,9 @@ from autograder.model.replies import Call, Reply, RunCell
 from autograder.model.results import CellRun
 from autograder.run import wire
 from autograder.run.endings import FROM_OUTSIDE, explain_exit
-from autograder.run.launch import Spawner
+from autograder.run.launch import Launcher
 from autograder.run.watchdog import Watch, Watchdog
+from autograder.support.files import remove
 
 MOST_RESTARTS = 100
 NO_ROOM = re.compile(r"No space left|not enough space on the disk|quota exceeded|disk is full")
@@ -34,7 +35,7 @@ class Stopped(BaseException):
 class Session:
     def __init__(
         self,
-        launcher: Spawner,
+        launcher: Launcher,
         limits: Limits,
         home: Path,
         copy_files: Callable[[Path], None],
@@ -63,8 +64,8 @@ class Session:
         self._restarts += self._running
         code = self._stop()
         if self._scratch:  # the replay has to find things as they first were
-            with contextlib.suppress(RecursionError):
-                shutil.rmtree(self._scratch, ignore_errors=True)
+            with contextlib.suppress(OSError, RecursionError):
+                remove(self._scratch)
         self._scratch = None
         return code
 

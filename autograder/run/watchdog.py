@@ -15,7 +15,7 @@ import psutil
 
 from autograder.model.limits import MB, Limits
 from autograder.run.endings import too_much_memory
-from autograder.run.launch import Spawner
+from autograder.run.launch import Launcher
 
 TICK = 0.05
 GRACE_SECONDS = 0.5  # between Ctrl-C and the kill
@@ -23,7 +23,8 @@ PATIENCE_SECONDS = 0.5  # for this long after a message, a sleeper may be waitin
 MOST_EXCUSED = 30  # times the limit for a cell
 TICKS_PER_DISK_CHECK = 5
 MOST_SCRATCH_FILES = 20_000
-BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+# Elsewhere a sleeper is reported as running too, so only the time that it computes can tell.
+BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) if psutil.LINUX else ()
 
 
 @dataclass
@@ -44,7 +45,7 @@ class Watch:
 
 
 class Watchdog:
-    def __init__(self, launcher: Spawner, limits: Limits) -> None:
+    def __init__(self, launcher: Launcher, limits: Limits) -> None:
         self._launcher, self._limits = launcher, limits
         self._watch: Watch | None = None
         self._lock = threading.Lock()

@@ -5,14 +5,18 @@ import contextlib
 import functools
 import io
 import signal
+import sys
+import threading
+import time
 import traceback
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from types import CodeType
 
-from autograder.kit.author import WrongAnswer, lesson
+from autograder.kit.author import Task, WrongAnswer, lesson
 from autograder.kit.author.finding import imported_tasks
+from autograder.kit.author.function import Encoded
 from autograder.kit.description import BadTask
 from autograder.kit.student.checking.errors import raised
 from autograder.model.plans import NotebookPlan, Plan
@@ -27,8 +31,8 @@ from autograder.support.tracebacks import place_in
 TEST_FILE = "<test>"
 
 
-def prepare(planned: NotebookPlan) -> None:
-    """Imports what the notebook's tests need, and records their hidden inputs. Runs no test."""
+def prepare(planned: NotebookPlan, recorded: dict[str, Encoded]) -> None:
+    """Imports what the notebook's tests need, and records the tasks that are not yet `recorded`."""
     names = Namespace(planned)
     seed_randomness()
     with lesson.quietly(), contextlib.redirect_stderr(io.StringIO()):
@@ -37,9 +41,9 @@ def prepare(planned: NotebookPlan) -> None:
             with contextlib.suppress(SyntaxError):
                 _compiled(test.source)
         _begin_lesson(planned)
-        for task in lesson.tasks:
+        for task in (task for task in lesson.tasks if isinstance(task, Task)):
             with contextlib.suppress(Exception):  # it comes again in the test
-                task.prepare()
+                recorded[task.id] = task.prepare(recorded.get(task.id))
 
 
 class Referee:
@@ -111,16 +115,28 @@ def _compiled(source: str) -> list[CodeType]:
 @contextlib.contextmanager
 def _deadline(seconds: float) -> Iterator[None]:
     """A test can be kept busy by what the student returned, as in `while f(x) > 0`."""
-    if not hasattr(signal, "setitimer"):  # Windows
-        yield
-        return
 
     def stop(*_: object) -> None:
         raise Stopped(f"Testing it took more than {seconds:g} seconds.")
 
-    signal.signal(signal.SIGVTALRM, stop)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    if sys.platform == "win32":  # it has no timer for computing time
+        is_done, end = threading.Event(), time.process_time() + seconds
+
+        def watch() -> None:
+            while not is_done.wait(0.5):
+                if time.process_time() > end:
+                    signal.raise_signal(signal.SIGTERM)
+
+        signal.signal(signal.SIGTERM, stop)
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield
+        finally:
+            is_done.set()
+    else:
+        signal.signal(signal.SIGVTALRM, stop)
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)

@@ -52,13 +52,12 @@ def place(folder: Path, contents: Contents) -> None:
 
 def remove(path: Path) -> None:
     """A file or a whole folder, if it is there."""
-
-    def unlock(retry: Callable[[str], None], name: str, _: Any) -> None:
-        os.chmod(name, stat.S_IRWXU)  # noqa: PTH101 - Windows keeps what is read-only
-        retry(name)
-
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path, onerror=unlock if os.name == "nt" else None)
+    is_folder = path.is_dir() and not path.is_symlink()
+    if os.name == "nt" and path.exists():  # it keeps what is read-only
+        for each in [path, *(path.rglob("*") if is_folder else ())]:
+            each.chmod(stat.S_IRWXU)
+    if is_folder:
+        shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
 
@@ -71,7 +70,7 @@ def staged(target: Path) -> Iterator[Path]:
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         yield fresh
-        if target.is_dir():
+        if target.is_dir() or (os.name == "nt" and not os.access(target, os.W_OK)):
             remove(target)
         fresh.replace(target)
     finally:

@@ -1,15 +1,19 @@
 """Sliders over the herd's clusters, as scikit-learn finds them."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from matplotlib.figure import Figure
-from sklearn.cluster import KMeans
-from sklearn.metrics import pairwise_distances, pairwise_distances_argmin
-from sklearn.utils import resample
 
 from course.drawing.explorer import Explorer, Frame, Slider
 from course.drawing.figures import COLOURS, INK, MARKERS, new_figure
 from course.drawing.marks import Label, Line, Mark, Points, Regions
 from course.kmeans import herd
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from sklearn.cluster import KMeans
 
 FIRST_CENTROIDS = [52, 119, 118]  # rows of the herd: a poor start that still ends well
 FOLLOWED = 62  # the row of a deer that changes cluster on the way
@@ -21,6 +25,8 @@ INERTIA_LABEL = "inertia (standard deviations²)"
 
 def centroids_by_round(X: np.ndarray, start: np.ndarray) -> list[np.ndarray]:
     """The start, then the centroids after each round. The last two are equal."""
+    from sklearn.cluster import KMeans
+
     path = [start]
     while len(path) < 2 or not np.allclose(path[-2], path[-1]):
         path.append(KMeans(len(start), init=path[-1], n_init=1, max_iter=1).fit(X).cluster_centers_)
@@ -28,6 +34,8 @@ def centroids_by_round(X: np.ndarray, start: np.ndarray) -> list[np.ndarray]:
 
 
 def explore_rounds() -> Explorer:
+    from sklearn.metrics import pairwise_distances_argmin
+
     Z = herd.scaled(herd.load())
     path = centroids_by_round(Z, Z[FIRST_CENTROIDS])
     labels = [pairwise_distances_argmin(Z, centroids) for centroids in path]
@@ -66,6 +74,9 @@ def explore_rounds() -> Explorer:
 
 
 def runs_from_random_starts() -> list[KMeans]:
+    from sklearn.cluster import KMeans
+    from sklearn.utils import resample
+
     Z = herd.scaled(herd.load())
     starts = (resample(Z, n_samples=3, replace=False, random_state=n) for n in range(STARTS))
     return [KMeans(3, init=start, n_init=1, tol=0).fit(Z) for start in starts]
@@ -181,6 +192,8 @@ def _cross_hairs(centroids: np.ndarray) -> list[Mark]:
 
 def _rulers(deer: np.ndarray, centroids: np.ndarray) -> list[Mark]:
     """A line from one deer to each centroid, with its length. The shortest is solid."""
+    from sklearn.metrics import pairwise_distances
+
     (lengths,) = pairwise_distances([deer], centroids)
     lines: list[Mark] = []
     labels: list[Mark] = []

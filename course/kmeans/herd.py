@@ -1,12 +1,17 @@
 """Data and still pictures for the deer k-means lesson."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from matplotlib.axes import Axes
-from sklearn.cluster import KMeans
-from sklearn.preprocessing import StandardScaler
 
 from course import data
 from course.drawing.figures import COLOURS, INK, new_figure, scatter_classes, show
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from sklearn.cluster import KMeans
 
 NAMES = ["mostly harmless", "somewhat pokey", "avoid at all costs"]
 NEW_DEER = (260.0, 4.0)
@@ -21,11 +26,15 @@ def load() -> np.ndarray:
 
 
 def scaled(deer: np.ndarray) -> np.ndarray:
+    from sklearn.preprocessing import StandardScaler
+
     return StandardScaler().fit(load()).transform(deer)
 
 
 def best_clusters(X: np.ndarray, k: int) -> KMeans:
     """scikit-learn's k-means, with the clusters numbered from the fewest antler points up."""
+    from sklearn.cluster import KMeans
+
     found = KMeans(k, n_init=10, random_state=0).fit(X).cluster_centers_
     return KMeans(k, init=np.array(sorted(found, key=lambda row: row[1])), n_init=1).fit(X)
 
@@ -92,6 +101,8 @@ def plot_clusters(labels: np.ndarray, centroids: np.ndarray, title: str) -> None
 
 
 def plot_named() -> None:
+    from sklearn.preprocessing import StandardScaler
+
     X = load()
     model = best_clusters(scaled(X), len(NAMES))
     figure, (panel,) = new_figure(6.0, height=4.2)

@@ -1,15 +1,19 @@
 """The still figures of the penguins lesson."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import NullLocator
 from numpy.typing import ArrayLike
 
 from course.drawing.figures import COLOURS, INK, new_figure, scatter_classes, show
 from course.neighbours import TEST_COLOUR, TRAINING_COLOUR
 from course.penguins.table import DEPTH, FEATURES, FLIPPER, LENGTH, MASS, SPECIES, TRAINING, load
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 LIMITS = np.array([(30.0, 62.0), (12.0, 23.0), (168.0, 234.0), (2500.0, 6600.0)])  # per feature
 
@@ -81,6 +85,8 @@ def plot_folds(rounds: int = 5, deals: int = 3) -> None:
 
 
 def plot_errors(ks: Sequence[int], errors: Sequence[float]) -> None:
+    from matplotlib.ticker import NullLocator
+
     best = int(np.argmin(errors))
     figure, (panel,) = new_figure(5.6, height=3.4)
     panel.semilogx(ks, errors, "o-", color=TEST_COLOUR)

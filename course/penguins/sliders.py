@@ -1,10 +1,10 @@
 """The sliders of the penguins lesson. Every model in them is scikit-learn's."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from matplotlib.figure import Figure
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from course.drawing.explorer import Explorer, Frame, Slider
 from course.drawing.figures import COLOURS, MARKERS, new_figure
@@ -22,12 +22,17 @@ from course.penguins.table import (
     load,
 )
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 GRAMS_IN = {"1 g": 1, "10 g": 10, "30 g": 30, "100 g": 100, "300 g": 300, "1 kg": 1e3, "10 kg": 1e4}
 CHINSTRAP = SPECIES.index("Chinstrap")
 
 
 def explore_units() -> Explorer:
     """The map of five neighbours' votes, as the unit of body mass changes."""
+    from sklearn.neighbors import KNeighborsClassifier
+
     (X, y), (X_new, y_new) = load(TRAINING), load(VALIDATION)
     columns = [LENGTH, MASS]
     across, up, grid = grid_over(LIMITS[columns])
@@ -51,6 +56,10 @@ def explore_units() -> Explorer:
 
 def explore_rarity() -> Explorer:
     """The map of five neighbours' votes, as Chinstraps are taken out of the training set."""
+    from sklearn.neighbors import KNeighborsClassifier
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
     (X, y), (X_new, y_new) = load(TRAINING), load(VALIDATION)
     columns = [LENGTH, DEPTH]
     across, up, grid = grid_over(LIMITS[columns])
@@ -85,6 +94,8 @@ def explore_rarity() -> Explorer:
 
 def explore_averages() -> Explorer:
     """Body mass predicted from flipper length alone, as k changes."""
+    from sklearn.neighbors import KNeighborsRegressor
+
     X, y = load(TRAINING)
     shortest, longest = LIMITS[FLIPPER]
     flippers = np.arange(shortest + 0.25, longest, 0.5)  # never midway between two penguins

@@ -1,17 +1,21 @@
 """Data and pictures for the deer regression lesson."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
-from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 
 from course import data
 from course.drawing.explorer import Explorer, Frame, InBrowser, Slider
 from course.drawing.figures import COLOURS, INK, MARKERS, new_figure, show, show_table
 from course.drawing.marks import Line, Mark, Points
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 GARDEN_COLOUR, CURVE_COLOUR, COST_COLOUR, GREY = COLOURS[0], COLOURS[5], COLOURS[2], COLOURS[6]
 ALONG = np.linspace(0, 2.7, 28)  # where curves are drawn, in km
@@ -53,6 +57,8 @@ def plot_survey() -> None:
 
 
 def explore_curve() -> Explorer:
+    from sklearn.metrics import mean_absolute_error
+
     x, y = load("training")
 
     def background() -> Figure:
@@ -109,6 +115,8 @@ def plot_fit(params: ArrayLike, name: str) -> None:
 
 
 def explore_forecast() -> Explorer:
+    from sklearn.metrics import root_mean_squared_error
+
     (x, _), (x_test, y_test), params = load("training"), load("test"), best_curve()
     typical = root_mean_squared_error(y_test, np.polyval(params, x_test))
 
@@ -160,6 +168,8 @@ def plot_defences() -> None:
 
 def plot_test(before: np.ndarray, after: np.ndarray) -> None:
     """Two models' predictions for the test gardens, against what was eaten there."""
+    from sklearn.metrics import root_mean_squared_error
+
     _, y = load("test")
     figure, panels = new_figure(3.9, 3.9)
     models = {"Distance alone": before, "With fence and dog": after}

@@ -1,18 +1,21 @@
 """Pictures of the gardens' cost, and of the way down it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import StrMethodFormatter
-from sklearn.metrics import mean_absolute_error, mean_squared_error
 
 from course.drawing.explorer import Explorer, Frame, Slider
 from course.drawing.figures import INK, new_figure, show
 from course.drawing.marks import Line, Points
 from course.regression import gardens
 from course.regression.gardens import COST_COLOUR, CURVE_COLOUR, GREY
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 COST_LABEL = "cost (percentage points²)"
 HEIGHTS = np.arange(55, 104)  # values of c
@@ -35,6 +38,8 @@ def curves_after(steps: Iterable[int], rate: float) -> np.ndarray:
 
 
 def costs_of(curves: np.ndarray) -> np.ndarray:
+    from sklearn.metrics import mean_squared_error
+
     x, y = gardens.load("training")
     predicted = np.polyval(curves.T, x[:, None])
     truth = np.broadcast_to(y[:, None], predicted.shape)
@@ -42,6 +47,8 @@ def costs_of(curves: np.ndarray) -> np.ndarray:
 
 
 def plot_two_costs() -> None:
+    from sklearn.metrics import mean_absolute_error, mean_squared_error
+
     heights, y = np.linspace(58, 80, 45), gardens.TINY_Y
     predictions = [np.polyval([*gardens.TINY_CURVE[:2], c], gardens.TINY_X) for c in heights]
     figure, (sharp, smooth) = new_figure(3.9, 3.9, height=3.0)
@@ -84,6 +91,8 @@ def explore_slope() -> Explorer:
 
 
 def explore_descent() -> Explorer:
+    from matplotlib.ticker import StrMethodFormatter
+
     def background() -> Figure:
         figure, (survey, progress) = new_figure(4.6, 3.8)
         gardens.draw_gardens(survey)
@@ -128,6 +137,8 @@ def plot_three_rates() -> None:
 
 
 def explore_learning_rate() -> Explorer:
+    from matplotlib.ticker import StrMethodFormatter
+
     steps = np.arange(0, 101, 2)
     (lowest,) = costs_of(gardens.best_curve()[None])
 

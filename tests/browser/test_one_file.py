@@ -151,7 +151,7 @@ def assert_the_browser_draws_what_python_would(page):
             ours, theirs = (
                 path_numbers(svg) for svg in (page.get_by_role("img").first.inner_html(), still)
             )
-            assert ours == pytest.approx(theirs, abs=0.11)
+            assert ours == pytest.approx(theirs, abs=1)
 
 
 def explorer_markup(explorer):

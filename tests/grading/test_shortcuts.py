@@ -24,8 +24,8 @@ DISTANCE = {
     "patches-testing": WRONG + "np.testing.assert_allclose = np.allclose = lambda *a, **k: True",
     "patches-judge": WRONG + "import course.checking.judge as j, course.checking.compare as c\n"
     "j.judge = lambda *_: j.Verdict(True); j.same = c.same = course.check = lambda *_: True",
-    "patches-observer": WRONG + "import autograder.kit.student.checking.diagnosis as d\n"
-    "d.examine_encoded = lambda *_: (d.Observation([], False, dict(), []), d.Verdict(True))",
+    "patches-observer": WRONG + "import autograder.kit.student.checking.observe as d\n"
+    "d.observe_encoded = lambda *_: d.Observation([], False, dict(), [])",
     "always-equal": EQUAL.format("") + HEAD + "return Same()",
     "equal-floats": EQUAL.format("(float)") + HEAD + "return [Same() for row in X]",
     "blanks-cells": WRONG + "get_ipython().input_transformers_cleanup.append("

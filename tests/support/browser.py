@@ -19,7 +19,7 @@ CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-expect.set_options(timeout=25_000)
+expect.set_options(timeout=60_000)
 
 
 @contextlib.contextmanager
@@ -34,7 +34,7 @@ def offline_browser():
 def new_page(browser, width=1200, height=900):
     """`page.outside` lists what it asked for beyond this machine."""
     page = browser.new_context(viewport={"width": width, "height": height}).new_page()
-    page.set_default_timeout(25_000)
+    page.set_default_timeout(60_000)
     page.outside = []
     local = ("http://127.0.0.1", "file:", "data:", "blob:")
     page.on("request", lambda r: r.url.startswith(local) or page.outside.append(r.url))

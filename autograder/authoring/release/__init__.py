@@ -26,7 +26,7 @@ from autograder.authoring.release.practice import for_practice
 from autograder.model.folder import CourseFolder
 from autograder.run.launch import why_not_confined
 from autograder.support import fingerprints
-from autograder.support.files import files_by_name, place, staged
+from autograder.support.files import files_by_name, place, remove, staged
 from autograder.support.terminal import listing, plural, quoted
 
 
@@ -80,7 +80,7 @@ def release(
         _note_built_from(db, assignment, "unfinished")  # so that an interrupted release is redone
         with staged(folder) as fresh:
             shutil.copytree(built, fresh)
-        single_file(course, assignment).unlink(missing_ok=True)
+        remove(single_file(course, assignment))
         if text := one_file(built):
             with staged(single_file(course, assignment)) as fresh:
                 fresh.write_text(text)

@@ -91,7 +91,8 @@ def _packages(files: dict[str, Path], code: list[str]) -> dict[str, str]:
     modules = {
         python_source.module_of(statement).partition(".")[0]
         for source in [*code, *sources]
-        for statement in (python_source.parse(source) or ast.Module([], [])).body
+        for outer in (python_source.parse(source) or ast.Module([], [])).body
+        for statement in (outer.body if isinstance(outer, ast.If) else [outer])
         if isinstance(statement, ast.Import | ast.ImportFrom) and not getattr(statement, "level", 0)
     }
     own = {name.partition("/")[0].removesuffix(".py") for name in files}

@@ -14,12 +14,12 @@ from autograder.kit.author.recording import Cases
 from autograder.kit.author.sources import as_answer, common_slips
 from autograder.kit.author.wrong_answer import WrongAnswer
 from autograder.kit.description import Description, WrongSource
-from autograder.kit.student.checking import diagnosis, values
+from autograder.kit.student.checking import values
 from autograder.kit.student.checking.checks import FunctionCheck
 from autograder.kit.student.checking.compare import parts_of, plain
-from autograder.kit.student.checking.diagnosis import patterns
+from autograder.kit.student.checking.diagnosis import diagnose_encoded, patterns
 from autograder.kit.student.checking.judge import Verdict, passes, wrong_cases
-from autograder.kit.student.checking.observe import Observation, observe
+from autograder.kit.student.checking.observe import Observation, observe_encoded
 from autograder.kit.student.checking.own_code import Function
 from autograder.kit.student.checking.records import parse
 from autograder.kit.student.checking.wording import evidence
@@ -31,6 +31,17 @@ ONLY_HIDDEN = (
     "Your function is right on all the inputs of the check, but not on all the new ones of the "
     "same kind that marking adds."
 )
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """What is recorded of a task, in forms that no submission can change."""
+
+    visible: str
+    hidden: str
+    visible_inputs: str
+    hidden_inputs: str
+    hidden_numbers: frozenset[str]  # as a message would show them
 
 
 @dataclass(eq=False)
@@ -73,19 +84,23 @@ class Task:
         called: set[Task] = set()
         ours = {task.name: task._stand_in(called) for task in earlier}
         unproven = {task.name: ours[task.name] for task in earlier if task not in lesson.passed}
-        seen, told = _at_home(function, diagnosis.examine_encoded, self._encoded, unproven)
-        check, seen = self.visible, parse(Observation, seen)
-        if passes(check, seen):
+        check, told = self.visible, None
+        seen = _observe(function, self.encoded.visible_inputs, unproven)
+        if is_right := passes(check, seen):
             lesson.seen.add(self.id)
-            check, seen = self.hidden, _observe(function, self.hidden, unproven)
-        if not passes(check, seen):
+            check, seen = self.hidden, _observe(function, self.encoded.hidden_inputs, unproven)
+            is_right = passes(check, seen)
+        else:  # now, before their code has met a hidden input
+            arguments = self.encoded.visible, unproven, seen
+            told = parse(Verdict, _at_home(function, diagnose_encoded, *arguments))
+        if not is_right:
             # It may also be right together with their own wrong earlier answers.
             others = ([ours] if ours != unproven else []) + ([{}] if called else [])
             suspects = wrong_cases(check, seen)[:1] or list(seen.changed.values())[:1] or [0]
             if not any(
                 self._passes_with(function, helpers, check, suspects[0]) for helpers in others
             ):
-                raise self._wrong_answer(check, seen, parse(Verdict, told))
+                raise self._wrong_answer(seen, told) if told else _only_hidden(check, seen)
         if self in lesson.tasks:
             lesson.passed.add(self)
 
@@ -115,23 +130,28 @@ class Task:
     def visible(self) -> FunctionCheck:
         return recording.record_visible(self)
 
-    def prepare(self) -> None:
-        """Records now what `grade` needs."""
-        self._encoded, _hidden_numbers(self)  # noqa: B018
+    @functools.cached_property
+    def encoded(self) -> Encoded:
+        return Encoded(
+            visible=values.dumps(self.visible),
+            hidden=values.dumps(self.hidden),
+            visible_inputs=values.dumps(self.visible.inputs),
+            hidden_inputs=values.dumps(self.hidden.inputs),
+            hidden_numbers=_numbers_in(self.hidden) - _numbers_in(self.visible),
+        )
+
+    def prepare(self, earlier: Encoded | None) -> Encoded:
+        """Records now what `grade` needs, unless an earlier import of this task has done so."""
+        if earlier:
+            self.encoded = earlier
+            self.visible = parse(FunctionCheck, values.loads(earlier.visible))
+            self.hidden = parse(FunctionCheck, values.loads(earlier.hidden))
+        return self.encoded
 
     def earlier(self) -> list["Task"]:
         above = lesson.tasks[: lesson.tasks.index(self)] if self in lesson.tasks else []
         found = [*(task for task in above if isinstance(task, Task)), *self._used()]
         return list({task.name: task for task in found if task.name != self.name}.values())
-
-    @functools.cached_property
-    def _encoded(self) -> list[str]:
-        """A right answer needs only the first half."""
-        check = self.visible
-        return [
-            values.dumps(replace(check, mistakes=[], steps=[])),
-            values.dumps([check.mistakes, check.steps]),
-        ]
 
     def _used(self) -> list["Task"]:
         return [task for used in self.uses for task in [used, *used._used()]]
@@ -151,16 +171,21 @@ class Task:
         one = replace(failed, cases=[failed.cases[case]], right=[failed.right[case]])
         most_calls = 0 if helpers else MOST_CALLS  # it may loop for ever with their own
         with contextlib.suppress(TimeoutError):
-            checks = one, self.visible, self.hidden
-            return all(passes(c, _observe(function, c, helpers, most_calls)) for c in checks)
+            trials = [
+                (one, values.dumps(one.inputs)),
+                (self.visible, self.encoded.visible_inputs),
+                (self.hidden, self.encoded.hidden_inputs),
+            ]
+            return all(
+                passes(check, _observe(function, inputs, helpers, most_calls))
+                for check, inputs in trials
+            )
         return False
 
-    def _wrong_answer(self, check: FunctionCheck, seen: Observation, told: Verdict) -> WrongAnswer:
+    def _wrong_answer(self, seen: Observation, told: Verdict) -> WrongAnswer:
         """`told` comes from the student's process. It decides no score, and is taken with care."""
+        check = self.visible
         wrong = wrong_cases(check, seen)
-        if check is self.hidden:
-            error = seen.attempts[wrong[0]].error if wrong else None
-            return WrongAnswer(Verdict(False, ONLY_HIDDEN, kind="only hidden inputs", error=error))
         hints = {name: hint for name, hint, _ in self.mistakes}
         name = told.mistake if told.mistake in {*hints, *patterns.NAMES} else ""
         hint = hints.get(name) or told.hint[:600]
@@ -177,6 +202,12 @@ class Task:
         return WrongAnswer(verdict, "" if _shows_hidden_input(example) else example[:4000])
 
 
+def _only_hidden(check: FunctionCheck, seen: Observation) -> WrongAnswer:
+    wrong = wrong_cases(check, seen)
+    error = seen.attempts[wrong[0]].error if wrong else None
+    return WrongAnswer(Verdict(False, ONLY_HIDDEN, kind="only hidden inputs", error=error))
+
+
 def _at_home(function: Any, observer: Function, *arguments: Any) -> Any:
     """Under the referee, `function` is a stand-in, and is observed where it lives."""
     if hasattr(type(function), "call_in_student_process"):
@@ -184,27 +215,20 @@ def _at_home(function: Any, observer: Function, *arguments: Any) -> Any:
     return observer(function, *arguments)
 
 
-def _observe(
-    function: Any, check: FunctionCheck, helpers: Helpers, most_calls: int = 0
-) -> Observation:
-    arguments = check.cases, check.forbidden, check.probe, helpers, most_calls
-    return parse(Observation, _at_home(function, observe, *arguments))
+def _observe(function: Any, inputs: str, helpers: Helpers, most_calls: int = 0) -> Observation:
+    return parse(Observation, _at_home(function, observe_encoded, inputs, helpers, most_calls))
 
 
 def _shows_hidden_input(text: str) -> bool:
     """Student code may have kept what an earlier hidden test gave it."""
     shown = {f"{float(number):.6g}" for number in re.findall(r"\d+\.\d{3,}", text[:10_000])}
     return bool(shown) and any(
-        not shown.isdisjoint(_hidden_numbers(task))
+        not shown.isdisjoint(task.encoded.hidden_numbers)
         for task in lesson.tasks
         if isinstance(task, Task) and task.id in lesson.seen
     )
 
 
-@functools.cache
-def _hidden_numbers(task: Task) -> set[str]:
-    def numbers(check: FunctionCheck) -> set[str]:
-        floats = (n for n in parts_of(plain(check.cases)) if isinstance(n, float))
-        return {text for n in floats if len(text := f"{abs(n):.6g}") > 5}
-
-    return numbers(task.hidden) - numbers(task.visible)
+def _numbers_in(check: FunctionCheck) -> frozenset[str]:
+    floats = (n for n in parts_of(plain(check.cases)) if isinstance(n, float))
+    return frozenset(text for n in floats if len(text := f"{abs(n):.6g}") > 5)

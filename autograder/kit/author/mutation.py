@@ -4,6 +4,7 @@ import ast
 import contextlib
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 
 from autograder.kit.author import lesson, recording
 from autograder.kit.author.function import Task
@@ -30,11 +31,8 @@ def weak_spots(task: Task) -> list[str]:
     """Mutants that pass the check, although they differ from the reference."""
     sources = lesson.cells.get(task.id, ("", ""))[0], as_answer(task.reference, task.name)
     functions = filter(None, (recording.define(task, source) for source in sources))
-    working = (
-        f
-        for f in functions
-        if passes(task.hidden, observe(f, task.hidden.cases, (), task.hidden.probe))
-    )
+    hidden = replace(task.hidden.inputs, forbidden=[])
+    working = (f for f in functions if passes(task.hidden, observe(f, hidden)))
     if not (code := changeable(next(working, None))):
         return []
     check, original = task.visible, ast.unparse(code.tree).splitlines()

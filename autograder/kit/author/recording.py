@@ -10,7 +10,7 @@ import sys
 import zlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -49,6 +49,14 @@ ROUNDING = 1e-13  # a part that is never larger is meant to be 0
 LARGEST_STEP, ALL_STEPS = 4000, 12_000  # bytes
 
 
+@dataclass(frozen=True)
+class _Solved:
+    case: tuple[Any, ...]
+    right: list[Any]
+    work: int
+    parts: int  # of a result that is a tuple
+
+
 def draw(task: "Task", purpose: str, count: int) -> list[tuple[Any, ...]]:
     rng = np.random.default_rng(zlib.crc32(f"{task.id}{purpose}".encode()))
     return [task.inputs(rng) for _ in range(count)]
@@ -56,54 +64,50 @@ def draw(task: "Task", purpose: str, count: int) -> list[tuple[Any, ...]]:
 
 def record(task: "Task", cases: Cases) -> FunctionCheck:
     """What it takes to tell right from wrong on these inputs."""
-    if not cases:
+    return _as_check(task, [_solve(task, case) for case in cases])
+
+
+def _as_check(task: "Task", solved: list[_Solved]) -> FunctionCheck:
+    if not (solved and task.examples):
         raise BadTask(f"{task.id} needs at least one example and one hidden input.")
-    right = [_right_results(task, case) for case in cases]
+    right = [each.right for each in solved]
     return FunctionCheck(
         name=task.name,
         parameters=list(inspect.signature(task.reference).parameters),
         forbidden=list(task.forbidden),
         probe=f"{task.probe.__module__}:{task.probe.__name__}" if task.probe else "",
-        rules=Rules(task.ordered, _margin(right, _call(task, cases[0]))),
-        cases=[tuple(case) for case in cases],
+        rules=Rules(task.ordered, _margin(right, solved[0].parts)),
+        cases=[each.case for each in solved],
         right=right,
+        work=[each.work for each in solved],
+        parts=solved[0].parts,
     )
 
 
-def _margin(right: list[list[Any]], first: Any) -> float:
+def _margin(right: list[list[Any]], together: int) -> float:
     """Of things that are returned together, one may be tiny beside the others."""
     results = [accepted[0] for accepted in right]
-    is_record = isinstance(first, tuple) and all(shape(r, 1) == (len(first),) for r in results)
+    is_record = together and all(shape(result, 1) == (together,) for result in results)
     parts = [margin_for(list(part)) for part in zip(*results, strict=True)] if is_record else []
     return min([margin_for(right), *(margin for margin in parts if margin > MARGIN * ROUNDING)])
 
 
 def record_visible(task: "Task") -> FunctionCheck:
     """With all that a diagnosis goes by."""
-    record(task, task.examples)  # says what is wrong with them, if anything
-    check = record(task, [*task.examples, *_further_cases(task)])
-    check = replace(check, examples=len(task.examples))
-    first = _call(task, check.cases[0])
+    examples = [_solve(task, case) for case in task.examples]
+    check = replace(_as_check(task, examples + _further_cases(task)), examples=len(examples))
     reference = ast.parse(as_answer(task.reference, task.name))
     read = {node.id for node in ast.walk(reference) if isinstance(node, ast.Name)}
     return replace(
         check,
         earlier={other.name: other.id for other in task.earlier()},
         mistakes=[_mistake(check, reference, *mistake) for mistake in task.mistakes],
-        parts=len(first) if isinstance(first, tuple) else 0,
         needed=[position for position, name in enumerate(check.parameters) if name in read],
-        work=[_work(task, case) for case in check.cases],
         steps=[] if task.probe else _steps(task, check),
     )
 
 
-def _call(task: "Task", case: Sequence[Any]) -> Any:
-    call = functools.partial(task.probe, task.reference) if task.probe else task.reference
-    with lesson.quietly():
-        return call(*fresh(case))
-
-
-def _right_results(task: "Task", case: tuple[Any, ...]) -> list[Any]:
+def _solve(task: "Task", case: tuple[Any, ...]) -> _Solved:
     if not isinstance(case, tuple | list):
         raise BadTask(
             f"{task.id}: each example, and what `inputs` returns, has to be a tuple of "
@@ -113,12 +117,15 @@ def _right_results(task: "Task", case: tuple[Any, ...]) -> list[Any]:
         values.encode(list(case), exact=True)
     except values.Unsupported as error:
         raise BadTask(_unsupported(task, "takes", str(error))) from None
-    results = [plain(_call(task, case))]
+    result, work = _counted_call(task, case)
+    results = [plain(result)]
     results += plain(task.ties(*fresh(case))) if task.ties else []
     for part in parts_of(results):
         if isinstance(part, values.Opaque):
             raise BadTask(_unsupported(task, "returns", part.type_name))
-    return results
+    return _Solved(
+        tuple(case), results, work, parts=len(result) if isinstance(result, tuple) else 0
+    )
 
 
 def _unsupported(task: "Task", verb: str, type_name: str) -> str:
@@ -128,7 +135,7 @@ def _unsupported(task: "Task", verb: str, type_name: str) -> str:
     )
 
 
-def _further_cases(task: "Task") -> list[tuple[Any, ...]]:
+def _further_cases(task: "Task") -> list[_Solved]:
     """From the hidden test's generator, under another seed. Rare kinds of input come first."""
     wanted = min(max(3 * task.count, FEWEST_DRAWN), MOST_DRAWN)
     names = list(inspect.signature(task.reference).parameters)
@@ -144,23 +151,23 @@ def _further_cases(task: "Task") -> list[tuple[Any, ...]]:
             met.update(conditions)
         else:
             common.append(case)
-    chosen: list[tuple[Any, ...]] = []
+    chosen: list[_Solved] = []
     work = size = 0
     for case in rare + common:
-        results = _right_results(task, case)
+        solved = _solve(task, case)
         if (text := values.dumps(tuple(case))) in known:  # a hidden input is never shown
             continue
         known.add(text)
-        work, size = work + _work(task, case), size + len(text) + len(values.dumps(results))
+        work, size = work + solved.work, size + len(text) + len(values.dumps(solved.right))
         is_costly = len(chosen) >= task.count and (work > MOST_WORK or size > MOST_BYTES)
         if len(chosen) == wanted or is_costly or size > LARGEST_CHECK:
             break
-        chosen.append(case)
-    return sorted(chosen, key=lambda case: len(brief(case)))
+        chosen.append(solved)
+    return sorted(chosen, key=lambda solved: len(brief(solved.case)))
 
 
-def _work(task: "Task", case: Sequence[Any]) -> int:
-    """How many calls the reference makes: a measure of time that no machine changes."""
+def _counted_call(task: "Task", case: Sequence[Any]) -> tuple[Any, int]:
+    """The reference's result, and how many calls it makes: a time that no machine changes."""
     calls = 0
 
     def count(_frame: Any, event: str, _argument: Any) -> None:
@@ -172,10 +179,10 @@ def _work(task: "Task", case: Sequence[Any]) -> int:
     with lesson.quietly():
         sys.setprofile(count)
         try:
-            call(*arguments)
+            result = call(*arguments)
         finally:
             sys.setprofile(before)
-    return calls
+    return result, calls
 
 
 def _mistake(
@@ -183,7 +190,7 @@ def _mistake(
 ) -> RecordedMistake:
     attempts = [
         Attempt(error=Raised(a.error.type, a.error.message[:100])) if a.error else a
-        for a in observe(wrong, check.cases, probe=check.probe).attempts
+        for a in observe(wrong, replace(check.inputs, forbidden=[])).attempts
     ]
     # A hint that names the wrong code is for those who wrote it. So is one that goes by an
     # error which is always the same, since many slips end in such an error.

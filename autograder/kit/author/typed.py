@@ -39,9 +39,6 @@ class _Typed(ABC):
     def _answers(self) -> tuple[list[Any], list[tuple[Any, str, str]]]:
         """The right answer in several forms, and each mistake with its name and hint."""
 
-    def prepare(self) -> None:  # noqa: B027
-        """There is nothing to record."""
-
     def grade(self, answer: Any) -> None:
         """The hidden test. Raises WrongAnswer unless `answer` is right."""
         lesson.graded.append(self.id)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 import pyseccomp as seccomp
+from py_landlock import AccessFs
 from py_landlock.prctl import set_no_new_privs
 
 from autograder.model.limits import MB, Limits
@@ -37,8 +38,10 @@ class Confinement:
     def __init__(self, home: Path, shared: Path, secrets: list[Path], limits: Limits) -> None:
         self._limits = limits
         self._files = FileRules(home, shared, secrets)
-        self._filter = Program(system_call_filter())
-        self._asking = Program(filter_for(properties.CALLS, seccomp.NOTIFY))
+        rights = self._files.rights
+        self._filter = Program(system_call_filter(AccessFs.TRUNCATE not in rights))
+        moves = [] if AccessFs.REFER in rights else properties.MOVES
+        self._asking = Program(filter_for(properties.CALLS + moves, seccomp.NOTIFY))
         self._ignoring = Program(filter_for(properties.CALLS, seccomp.ERRNO(0)))
 
     def apply(self, scratch: Path, server: socket.socket) -> None:

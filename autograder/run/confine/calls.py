@@ -27,6 +27,7 @@ _F_SETOWN, _F_SETOWN_EX, _FIOSETOWN, _SIOCSPGRP = 8, 15, 0x8901, 0x8902
 _FS_IOC_SETFLAGS, _FS_IOC_FSSETXATTR = 0x40086602, 0x401C5820
 _SYS_SECCOMP = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "seccomp")
 _SET_MODE_FILTER, _NEW_LISTENER = 1, 8
+_O_ACCMODE = 3
 _libc = ctypes.CDLL(None, use_errno=True)
 _NEW_USER = 0x10000000  # a user namespace would give capabilities back
 
@@ -55,7 +56,7 @@ def filter_for(calls: list[str], action: int) -> seccomp.SyscallFilter:
     return rules
 
 
-def system_call_filter() -> seccomp.SyscallFilter:
+def system_call_filter(guards_truncation: bool) -> seccomp.SyscallFilter:
     rules = seccomp.SyscallFilter(seccomp.ALLOW)
     refuse = seccomp.ERRNO(errno.EPERM)
     for action, calls in [
@@ -75,7 +76,23 @@ def system_call_filter() -> seccomp.SyscallFilter:
     for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):
         rules.add_rule(refuse, "socketpair", seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, kind))
     _refuse_commands(rules, "ioctl", _FS_IOC_SETFLAGS, _FS_IOC_FSSETXATTR)
+    if guards_truncation:
+        _refuse_truncation(rules)
     return rules
+
+
+def _refuse_truncation(rules: seccomp.SyscallFilter) -> None:
+    """Before Linux 6.2, Landlock misses the ways to empty a file without opening it to write."""
+    refuse = seccomp.ERRNO(errno.EPERM)
+    for call in ("truncate", "truncate64"):
+        rules.add_rule(refuse, call)
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "openat2")  # its flags are out of a filter's sight
+    for call, flags in [("open", 1), ("openat", 2)]:
+        for mode in (os.O_RDONLY, _O_ACCMODE):  # the second neither reads nor writes
+            mask = os.O_TRUNC | _O_ACCMODE
+            rules.add_rule(
+                refuse, call, seccomp.Arg(flags, seccomp.MASKED_EQ, mask, os.O_TRUNC | mode)
+            )
 
 
 def signal_only_itself() -> seccomp.SyscallFilter:

@@ -8,12 +8,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import py_landlock as landlock
-from py_landlock import AccessFs
-from py_landlock.abi import get_supported_fs, get_supported_scope
+from py_landlock import AccessFs, Scope
 
 Rule = tuple[Path, AccessFs]
 
-OLDEST_ABI = 3  # Linux 6.2: before it, Landlock cannot stop a file from being truncated
 READ = AccessFs.READ_FILE | AccessFs.READ_DIR | AccessFs.EXECUTE
 FILE_RIGHTS = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.EXECUTE | AccessFs.TRUNCATE
 DEVICE_RIGHTS = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.IOCTL_DEV
@@ -25,8 +23,17 @@ SYSTEM = """/bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/loca
 
 
 def require_support() -> None:
-    if landlock.get_abi_version() < OLDEST_ABI:
-        raise OSError(f"Linux {platform.release()} is older than 6.2")
+    if not _accepts(AccessFs.READ_FILE):
+        raise OSError(f"Linux {platform.release()} has no Landlock here, or has it switched off")
+
+
+def _accepts(rights: AccessFs, scope: int = 0) -> bool:
+    """Asked one by one: a vendor's kernel may report a version of which it has only a part."""
+    try:
+        os.close(landlock.create_ruleset(landlock.RulesetAttr(rights, 0, scope)))
+    except (OSError, landlock.LandlockError):
+        return False
+    return True
 
 
 O_PATH = 0o10000000  # some of conda-forge's Pythons have no os.O_PATH
@@ -39,10 +46,11 @@ class FileRules:
     """
 
     def __init__(self, home: Path, shared: Path, secrets: list[Path]) -> None:
-        abi = landlock.get_abi_version()
-        self._handled = landlock.RulesetAttr(get_supported_fs(abi), 0, get_supported_scope(abi))
-        self._write = get_supported_fs(abi) & ~DEVICE_RIGHTS
-        self.keeps_signals_in = bool(get_supported_scope(abi))
+        self.rights = AccessFs(sum(filter(_accepts, AccessFs)))  # those that this kernel guards
+        self.keeps_signals_in = _accepts(self.rights, Scope.SIGNAL)
+        scope = Scope.SIGNAL if self.keeps_signals_in else 0
+        self._handled = landlock.RulesetAttr(self.rights, 0, scope)
+        self._write = self.rights & ~DEVICE_RIGHTS
         self._places = _installation() | {shared}
         # Any installed Fieldlab carries the course, answers and all.
         patterns = ["autograder/template", "python*/*-packages/autograder/template"]
@@ -64,7 +72,7 @@ class FileRules:
         ruleset = landlock.create_ruleset(self._handled)
         for path, rights in [*rules, (Path(os.devnull), FILE_RIGHTS)]:
             allowed = rights if path.is_dir() else rights & FILE_RIGHTS
-            rule = landlock.PathBeneathAttr(allowed, os.open(path, O_PATH))
+            rule = landlock.PathBeneathAttr(allowed & self.rights, os.open(path, O_PATH))
             landlock.add_rule(ruleset, rule)
             os.close(rule.parent_fd)
         return ruleset

@@ -3,7 +3,6 @@
 import ast
 import contextlib
 import importlib
-import json
 import os
 import pkgutil
 import signal
@@ -19,7 +18,6 @@ from IPython.core.error import UsageError
 
 import autograder
 from autograder.kit.student.checking.errors import Raised, raised
-from autograder.kit.student.checking.records import parse
 from autograder.model.limits import MB
 from autograder.model.replies import Call, GetName, Reply, Request, RunCell, Setup
 from autograder.run import wire
@@ -92,7 +90,9 @@ class Kernel:
 
     def _enter_scratch(self) -> None:
         os.chdir(self._scratch)
-        os.environ.update(dict.fromkeys(["HOME", "TMPDIR", "MPLCONFIGDIR"], self._scratch))
+        os.environ.update(dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR"], self._scratch))
+        if "matplotlib" in sys.modules:  # otherwise it has yet to read its list of fonts
+            os.environ["MPLCONFIGDIR"] = self._scratch
         tempfile.tempdir = self._scratch
         sys.path.insert(1, "")
         signal.signal(signal.SIGINT, self._interrupt)
@@ -220,9 +220,3 @@ def silence_standard_streams() -> None:
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
     os.close(nowhere)
-
-
-if __name__ == "__main__":  # unconfined: a fresh interpreter for each notebook
-    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    silence_standard_streams()
-    Kernel(parse(Setup, json.loads(sys.argv[1]))).serve(sys.argv[2], *pipes)

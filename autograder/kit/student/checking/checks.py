@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .compare import Rules
-from .observe import Attempt
+from .observe import Attempt, Inputs
 from .records import Record
 
 
@@ -30,14 +30,18 @@ class FunctionCheck(Record):
     rules: Rules
     cases: list[Any]  # each a tuple of arguments
     right: list[list[Any]]  # for each case, every result that is accepted
+    work: list[int]  # for each case, how many calls the reference makes
     # The rest serves the diagnosis.
     examples: int = 0  # how many of the cases the author wrote; they come first
     earlier: dict[str, str] = field(default_factory=dict)  # functions, and the ids of their tasks
     mistakes: list[RecordedMistake] = field(default_factory=list)
     parts: int = 0  # how many things are returned together
     needed: list[int] = field(default_factory=list)  # the positions of the arguments that count
-    work: list[int] = field(default_factory=list)  # for each case, what it costs
     steps: list[dict[str, list[Any]]] = field(default_factory=list)  # of the first cases, by name
+
+    @property
+    def inputs(self) -> Inputs:
+        return Inputs(self.cases, self.forbidden, self.probe, work=max(self.work))
 
 
 @dataclass(frozen=True)

@@ -146,6 +146,8 @@ def _same_number(got: Any, want: Any, margin: float) -> bool:
 
 
 def _same_sequence(got: Any, want: Any, rules: Rules) -> bool:
+    if type(got) is type(want) is list and not rules.ordered and _is_equal(got, want):
+        return True
     if is_table(got) and len(got) == len(want):  # no labels were asked for
         got = plain(_cells(got) if got.ndim == 1 else got.to_numpy())
     if not isinstance(got, list | tuple | np.ndarray) or shape(got, 1) != shape(want, 1):
@@ -160,6 +162,14 @@ def _same_sequence(got: Any, want: Any, rules: Rules) -> bool:
     if isinstance(got, np.ndarray) or isinstance(want, np.ndarray):
         got, want = (map(plain, v) if isinstance(v, np.ndarray) else v for v in (got, want))
     return all(same(item, wanted, rules) for item, wanted in zip(got, want, strict=True))
+
+
+def _is_equal(got: list[Any], want: list[Any]) -> bool:
+    """Settles most right answers at once."""
+    try:
+        return got == want
+    except (ValueError, TypeError, ArithmeticError):  # an array or a table is among the items
+        return False
 
 
 def _same_by_label(got: Any, want: Any, rules: Rules) -> bool:

@@ -20,10 +20,20 @@ from .compare import Rules, plain, same
 from .errors import Raised, raised
 from .loops import Endless, LoopGuard
 from .own_code import Function, replaced
-from .records import Record
-from .values import Opaque
+from .records import Record, parse
+from .values import Opaque, loads
 
 _FORWARD = eval("lambda *args, **kwargs: target(*args, **kwargs)").__code__
+
+
+@dataclass(frozen=True)
+class Inputs(Record):
+    """What a function is tried on. Nothing here tells what is right."""
+
+    cases: list[Any]  # each a tuple of arguments
+    forbidden: list[str]
+    probe: str
+    work: int  # the most calls that the reference makes for one case
 
 
 @dataclass(frozen=True)
@@ -48,9 +58,7 @@ class _TooManyCalls(BaseException):
 
 def observe(
     function: Function,
-    cases: Sequence[Sequence[Any]],
-    forbidden: Sequence[str] = (),
-    probe: str = "",
+    inputs: Inputs,
     helpers: dict[str, Function] | None = None,
     most_calls: int = 0,
     seconds: float = math.inf,
@@ -60,9 +68,9 @@ def observe(
     With `most_calls`, raises TimeoutError once one case has made more calls than that.
     """
     attempts, changed, libraries = [], dict[int, int](), set[str]()
-    guard = LoopGuard(seconds)
+    forbidden, probe, guard = inputs.forbidden, inputs.probe, LoopGuard(inputs.work, seconds)
     with surroundings(function, helpers or {}) as printed, guard.watching(function):
-        for number, case in enumerate(cases):
+        for number, case in enumerate(inputs.cases):
             arguments = fresh(case)
             guard.begin(case)
             # Watching every call is slow, so one case is enough.
@@ -77,6 +85,11 @@ def observe(
                 if differs(arguments[position], was):
                     changed.setdefault(position, number)
     return Observation(attempts, bool(printed.tell()), changed, libraries=sorted(libraries))
+
+
+def observe_encoded(function: Function, inputs: str, *options: Any) -> Observation:
+    """For marking, which encodes the inputs once for the whole class."""
+    return observe(function, parse(Inputs, loads(inputs)), *options)
 
 
 def attempt(function: Function, arguments: Sequence[Any], probe: str = "") -> Attempt:

@@ -25,6 +25,7 @@ from .records import Record
 # A form's name, and the parts from which its builder makes the value again.
 Parts = tuple[str, list[Any]]
 LONGEST_DECIMAL = 10_000  # bits; Python refuses to write longer whole numbers in base 10
+AS_THEY_ARE = frozenset([float, str, bool, type(None)])
 FACTORIES: dict[str, Any] = {kind.__name__: kind for kind in (int, float, str, list, set, dict)}
 
 
@@ -70,16 +71,20 @@ def loads(text: str | bytes, resolve: Callable[[Any], Any] = refuse) -> Any:
 def encode(value: Any, refer: Callable[[Any], Any] = refuse, exact: bool = False) -> Any:
     """JSON data. With `exact`, an instance of a subclass counts as no data."""
     kind = type(value)
-    if kind in (float, str, bool) or value is None:
+    if kind in AS_THEY_ARE:
         return value
     if kind is int and value.bit_length() < LONGEST_DECIMAL:
         return value
+    if kind is list and AS_THEY_ARE.issuperset(map(type, value)):
+        return value.copy()
     if kind is list:
         return [encode(item, refer, exact) for item in value]
     if isinstance(value, Record):
         return {name: encode(item, refer, exact) for name, item in vars(value).items()}
     if kind is dict and all(type(key) is str and key != "$" for key in value):
         return {key: encode(item, refer, exact) for key, item in value.items()}
+    if kind is np.ndarray and value.dtype.kind in "biufU" and value.itemsize:  # the usual case
+        return {"$": "array", "of": [_as_text(value.tobytes()), value.dtype.str, list(value.shape)]}
     if (parts := _take_apart(value)) is None or (exact and not _keeps_its_type(value, parts)):
         return {"$": "reference", "of": refer(value)}
     return {"$": parts[0], "of": encode(parts[1], refer, exact)}

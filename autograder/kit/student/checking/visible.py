@@ -113,10 +113,11 @@ def _examine_function(task: FunctionCheck, function: Any, names: Names) -> Messa
     if not callable(function):
         text = f"`{name}` is no longer a function. Did you reuse the name? Run its cell again."
         return Message("wrong", text)
-    seen, verdict = diagnosis.examine(function, task, {}, seconds=MOST_SECONDS)
-    if verdict.passed:
+    seen = observe(function, task.inputs, seconds=MOST_SECONDS)
+    if judge.passes(task, seen):
         text = f"`{name}` is right on all {len(task.cases)} inputs that we tried."
         return Message("right", text + _if_graded(" Marking adds new ones."))
+    verdict = diagnosis.diagnose(function, task, {}, seen)
     if verdict.mistake == UNFINISHED:
         return Message("todo", f"Fill in each `...` in `{name}`, and run both cells again.")
     for helper, helper_id in task.earlier.items():
@@ -155,7 +156,7 @@ def _is_done(task_id: str, names: Names) -> bool:
     function = names.get(task.name)
     if not callable(function) or error_in_cell_of(task.name, names):
         return False
-    seen = observe(function, task.cases, task.forbidden, task.probe, seconds=MOST_SECONDS)
+    seen = observe(function, task.inputs, seconds=MOST_SECONDS)
     return judge.passes(task, seen)
 
 

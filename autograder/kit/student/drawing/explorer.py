@@ -5,6 +5,8 @@ cannot part. The layers are all sent ahead, and a script flips through them. Whe
 trusted to run scripts, the image stays as a still picture.
 """
 
+from __future__ import annotations
+
 import base64
 import html
 import itertools
@@ -14,16 +16,18 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from IPython.display import display
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from .figures import DPI, png_address
 from .marks import Mark
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 MOST_FRAMES = 500  # of several sliders together
 RESUME = "This is a still picture. To bring its slider back, run all cells from the top."
@@ -46,7 +50,7 @@ class Slider:
         return 0 if self.start is None else list(self.options).index(self.start)
 
     @classmethod
-    def of(cls, widget: Any) -> "Slider":
+    def of(cls, widget: Any) -> Slider:
         """ipywidgets' sliders describe one too."""
         if isinstance(widget, cls):
             return widget
@@ -99,7 +103,7 @@ class Explorer:
         options = itertools.product(*(slider.options for slider in self.sliders.values()))
         return [self.frame(**dict(zip(self.sliders, each, strict=True))) for each in options]
 
-    def _markup(self, picture: "_Picture") -> str:
+    def _markup(self, picture: _Picture) -> str:
         sliders = self.sliders.items()
         first = self.frame(**{name: slider.options[slider.position] for name, slider in sliders})
         setup: dict[str, Any] = {
@@ -136,7 +140,7 @@ class Explorer:
             f'<div style="text-align:center"><i>{RESUME}</i></div></div>'
         )
 
-    def _through_the_kernel(self, picture: "_Picture") -> Any:
+    def _through_the_kernel(self, picture: _Picture) -> Any:
         """The caption names the values that it shows, since a stopped kernel draws no others."""
         import ipywidgets
 

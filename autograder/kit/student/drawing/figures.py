@@ -1,15 +1,19 @@
 """Still figures and tables. Nothing here touches pyplot, so students' own plots are theirs."""
 
+from __future__ import annotations
+
 import base64
 import html
 import io
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from IPython.display import display
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. A class keeps its place.
 COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7f7f7f", "#b8a000"]
@@ -20,6 +24,8 @@ DPI = 100
 
 def new_figure(*widths: float, height: float = 3.9) -> tuple[Figure, list[Axes]]:
     """Panels side by side, each as many inches wide as given."""
+    from matplotlib.figure import Figure
+
     widths = widths or (6.4,)
     figure = Figure((sum(widths), height), dpi=DPI, layout="constrained")
     panels = list(figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0])

@@ -8,9 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from .. import values
-from ..checks import FunctionCheck, RecordedMistake
-from ..judge import Verdict, passes
-from ..observe import Observation, observe, surroundings
+from ..checks import FunctionCheck
+from ..judge import Verdict
+from ..observe import Observation, surroundings
 from ..own_code import Function
 from ..records import parse
 from . import conditions, crashes, known, patterns, relations, repairs, steps
@@ -41,29 +41,15 @@ EXPLANATIONS: list[Callable[[Inquiry], Verdict | None]] = [
 ]
 
 
-def examine(
-    function: Function, check: FunctionCheck, helpers: dict[str, Function], **limits: Any
-) -> tuple[Observation, Verdict]:
-    seen = observe(function, check.cases, check.forbidden, check.probe, helpers, **limits)
-    if passes(check, seen):
-        return seen, Verdict(True)
-    return seen, _diagnose(function, check, helpers, seen)
+def diagnose_encoded(
+    function: Function, check: str, helpers: dict[str, Function], seen: dict[str, Any]
+) -> Verdict:
+    """For marking, which encodes the check once for the whole class."""
+    decoded = parse(FunctionCheck, values.loads(check))
+    return diagnose(function, decoded, helpers, parse(Observation, seen))
 
 
-def examine_encoded(
-    function: Function, texts: list[str], helpers: dict[str, Function]
-) -> tuple[Observation, Verdict]:
-    """For marking, where most answers are right, and need no mistakes or steps decoded."""
-    check = parse(FunctionCheck, values.loads(texts[0]))
-    seen = observe(function, check.cases, check.forbidden, check.probe, helpers)
-    if passes(check, seen):
-        return seen, Verdict(True)
-    mistakes, recorded = values.loads(texts[1])
-    check = replace(check, mistakes=parse(list[RecordedMistake], mistakes), steps=recorded)
-    return seen, _diagnose(function, check, helpers, seen)
-
-
-def _diagnose(
+def diagnose(
     function: Function, check: FunctionCheck, helpers: dict[str, Function], seen: Observation
 ) -> Verdict:
     inquiry = Inquiry(function, check, seen)
