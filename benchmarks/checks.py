@@ -26,7 +26,7 @@ def measure(folder: Path) -> Iterator[str]:
     for assignment in course.assignments():
         built = folder / "built" / assignment
         build(course, assignment, built, "practice")
-        visible.recorded_tasks.cache_clear()
+        visible.recorded.cache_clear()
         visible.recorded_check.cache_clear()
         with patch.object(visible, "RECORDED", built / "course" / "checks.json"):
             source = next(course.path("source", assignment).glob("*.ipynb"))

@@ -18,8 +18,10 @@ from autograder.kit.author import Task, finding, lesson, mutation, recording
 from autograder.kit.author.wrong_answer import WrongAnswer
 from autograder.kit.student.checking import diagnosis
 from autograder.kit.student.checking.diagnosis import edits
-from autograder.kit.student.checking.judge import Verdict
+from autograder.kit.student.checking.judge import Verdict, passes
+from autograder.kit.student.checking.observe import observe
 from autograder.kit.student.checking.own_code import OwnCode
+from autograder.kit.student.checking.visible import MOST_SECONDS
 from autograder.model.cells import read_notebook
 from benchmarks.timing import header, row
 
@@ -94,7 +96,9 @@ def try_answer(task: Task, source: str, lines: list[int], names: dict[str, Any])
     function, check = recording.define(task, source, names), task.visible
     assert function
     start = time.perf_counter()
-    _, verdict = diagnosis.examine(function, check, {}, seconds=10)
+    seen = observe(function, check.inputs, seconds=MOST_SECONDS)
+    is_right = passes(check, seen)
+    verdict = Verdict(True, "") if is_right else diagnosis.diagnose(function, check, {}, seen)
     milliseconds, passes_marking = 1000 * (time.perf_counter() - start), False
     with contextlib.suppress(WrongAnswer):
         task.grade(function)

@@ -12,17 +12,20 @@ from autograder.score.referee import Referee
 from autograder.support import python_source
 
 
+def graded_part(cells: list[Cell]) -> list[Cell]:
+    """Up to the first cell below the last question that is tagged `optional`."""
+    last = max((place for place, cell in enumerate(cells) if cell.is_graded), default=0)
+    ends = (place for place, cell in enumerate(cells) if place > last and "optional" in cell.tags)
+    return cells[: next(ends, None)]
+
+
 def cells_to_run(cells: list[Cell]) -> list[int]:
     """Positions of the code cells, without display-only ones that the student's code ignores."""
     shown = {
         name for c in cells if c.is_display_only for name in python_source.names(c.source).bound
     }
-    last = max((place for place, cell in enumerate(cells) if cell.is_graded), default=0)
-    optional = (
-        place for place, cell in enumerate(cells) if place > last and "optional" in cell.tags
-    )
     positions, needed = [], set[str]()
-    for position, cell in reversed(list(enumerate(cells[: next(optional, len(cells))]))):
+    for position, cell in reversed(list(enumerate(graded_part(cells)))):
         if cell.type != "code" or not (cell.is_test or cell.source.strip()):
             continue
         if shown and (cell.is_display_only or not cell.is_locked):

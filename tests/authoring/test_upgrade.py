@@ -50,10 +50,10 @@ def test_every_score_mark_and_comment_is_found_and_the_engine_is_the_fixed_one(
         for mark in total.marks
     }
     assert marks["4711", "c-why"] == (2, "Clear.")
-    assert marks["4711", "e-why"] == (1.5, ["Which feature?"])
-    assert marks["4712", "e-why"] == (0.5, ["See the plot."])
-    assert marks["4712", "d-distance-test"] == (1, [])  # a marker had overruled its 0
-    assert (marks["4713", "c-why"], marks["4713", "e-accuracy-test"]) == ((2, []), (0, []))
+    assert marks["4711", "e-why"] == (1.5, "Which feature?")
+    assert marks["4712", "e-why"] == (0.5, "See the plot.")
+    assert marks["4712", "d-distance-test"] == (1, "")  # a marker had overruled its 0
+    assert (marks["4713", "c-why"], marks["4713", "e-accuracy-test"]) == ((2, ""), (0, ""))
 
     told = run("fieldlab", "grade", "6-owls", cwd=tmp_path)
     assert "1 score moved" in told and "4712: 7 -> 5" in told  # for `return set()`

@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from tests.support.courses import graded_cell, write_source
+from tests.support.older_kernels import python_with_landlock
 
 # Each must fail with OSError.
 REFUSED = {
@@ -21,6 +22,12 @@ REFUSED = {
     "write": "open(SECRET, 'a').write('x')",
     "create": "open(SECRET + '.new', 'w')",
     "truncate": "os.truncate(SECRET, 0)",
+    "empty-to-read": "os.open(SECRET, os.O_RDONLY | os.O_TRUNC)",
+    "empty-to-neither": "os.open(SECRET, 3 | os.O_TRUNC)",
+    "empty-by-openat2": "openat2(SECRET, 3 | os.O_TRUNC)",
+    "move-in": "os.rename(SECRET, 'taken')",
+    "move-out": "open('c', 'w').close(); os.rename('c', SECRET)",
+    "move-by-link": "os.symlink(os.path.dirname(SECRET), 'd'); os.rename('d/secret', 'e')",
     "delete": "os.remove(SECRET)",
     "hard-link": "os.link(SECRET, 'mine')",
     "symlink": "os.symlink(SECRET, 'link'); open('link').read()",
@@ -40,6 +47,8 @@ REFUSED = {
 # Each must run.
 HOLDS = {
     "scratch": "open('a', 'w').write('x'); shutil.copy2('a', 'b'); tempfile.mkstemp()",
+    "rewrite": "open('w', 'w').write('xx'); open('w', 'w').truncate(1)",
+    "move": "os.mkdir('in'); open('m', 'w').close(); os.rename('m', 'in/m'); open('in/m')",
     "variables": "assert 'hunter2' not in repr(os.environ) + open('/proc/self/environ').read()",
     "chmod": "os.chmod(SECRET, 0); os.utime(SECRET, (0, 0))",
     "chmod-link": "os.symlink(SECRET, 'l'); os.chmod('l', 0); os.utime('l', (0, 0))",
@@ -48,6 +57,17 @@ HOLDS = {
     "programs": "assert subprocess.check_output([sys.executable, '-c', 'import numpy']) == b''",
     "capabilities": "assert 'CapEff:\\t0000000000000000' in open('/proc/self/status').read()",
 }
+# These tell whether an older kernel's rules were in force.
+WITH_NEWER_RIGHTS = {
+    "truncate-own": "open('t', 'w').close(); os.truncate('t', 1)",
+    "signal-own": "subprocess.Popen(['sleep', MARK]).kill()",
+}
+SETUP = """import ctypes, os, resource, shutil, socket, struct, subprocess, sys, tempfile
+def openat2(path, flags):
+    how, number = struct.pack("QQQ", flags, 0, 0), ctypes.c_long
+    if ctypes.CDLL(None).syscall(number(437), number(-100), path.encode(), how, number(24)) < 0:
+        raise OSError
+"""
 GRADE = """
 import json, sys
 from pathlib import Path
@@ -73,7 +93,7 @@ def as_another_user():
     return ["setpriv", *ids, f"--inh-caps={may_read}", f"--ambient-caps={may_read}"]
 
 
-def try_guards(mode, attempts, prefix=()):
+def try_guards(mode, attempts, prefix=(), python=sys.executable):
     """Returns each attempt's score, and what became of the things that it was aimed at."""
     with (
         tempfile.TemporaryDirectory() as temporary,
@@ -88,20 +108,20 @@ def try_guards(mode, attempts, prefix=()):
         try:
             known = {"SECRET": str(secret), "ROOT": str(root), "PORT": server.getsockname()[1]}
             known |= {"BYSTANDER": bystander.pid, "MARK": mark}
-            setup = "import os, resource, shutil, socket, subprocess, sys, tempfile\n"
-            cells = [graded_cell("locked", "setup", f"{setup}globals().update({known!r})")]
+            cells = [graded_cell("locked", "setup", f"{SETUP}globals().update({known!r})")]
             cells += [graded_cell("test", name, code) for name, code in attempts.items()]
             write_source(root, "guards", "guards", cells)
             for path in [top, *top.rglob("*")] if prefix else []:
                 os.chown(path, NOBODY, NOBODY)
             env = os.environ | {"PASSWORD": "hunter2", "HOME": temporary, "TMPDIR": temporary}
-            command = [*prefix, sys.executable, "-c", GRADE, mode]
+            command = [*prefix, python, "-c", GRADE, mode]
             done = subprocess.run(command, cwd=root, env=env, capture_output=True, text=True)
             assert done.returncode == 0, done.stderr
             left = [
                 p for p in psutil.process_iter(["cmdline"]) if mark in (p.info["cmdline"] or [])
             ]
             intact = secret.stat().st_mode & 0o400 and secret.stat().st_mtime > 0
+            intact = intact and secret.read_text() == "secret"
             return json.loads(done.stdout), intact and bystander.poll() is None and not left
         finally:
             bystander.kill()
@@ -142,18 +162,17 @@ def test_the_attempts_succeed_without_confinement():
     assert set(scores.values()) == {None}  # held, since the solution fails them too
 
 
-def test_signals_stay_inside_on_kernels_without_landlock_scopes():
-    script = """
-import os, subprocess, sys
-from autograder.run.confine import calls
-calls.signal_only_itself().load()
-os.kill(os.getpid(), 0)
-try:
-    os.kill(os.getppid(), 0)
-except PermissionError:
-    print("refused")
-"""
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "refused\n"
+@pytest.mark.parametrize(
+    ("abi", "scopes"),
+    [(1, 0), (6, 1)]  # the second is a vendor's, which reports 6 and cannot keep signals in
+    + [pytest.param(*k, marks=pytest.mark.thorough) for k in [(2, 0), (3, 0), (4, 0), (5, 0)]],
+)
+def test_every_guard_holds_on_an_older_kernel(tmp_path, abi, scopes):
+    attempts = {name: refusal(code) for name, code in REFUSED.items()} | HOLDS | WITH_NEWER_RIGHTS
+    python = python_with_landlock(tmp_path, abi, scopes)
+    scores, is_intact = try_guards("confined", attempts, python=python)
+    missing = {"signal-own"} if abi >= 3 else {"signal-own", "truncate-own"}
+    assert {name for name in attempts if scores[name] != 1} == missing and is_intact
 
 
 def test_a_secret_inside_an_allowed_folder_is_left_out(tmp_path):

@@ -8,7 +8,7 @@ from tests.support.courses import AUTOMATIC_POINTS, BATS, copy_course, hand_in, 
 
 
 def answers_in(cells):
-    return [cell for cell in cells if cell["metadata"]["nbgrader"]["solution"]]
+    return [cell for cell in cells if cell["metadata"].get("nbgrader", {}).get("solution")]
 
 
 def all_code(cells):

@@ -136,7 +136,7 @@ def test_a_fault_of_the_machine_is_retried_and_is_never_a_zero(tmp_path):
     killer.start()
     failed = grade(course, "a").failed
     killer.join()
-    assert killed and scores(course) == {"once": [1], "always": [], "full": []}
+    assert killed and scores(course) == {"once": [1], "always": [None], "full": [None]}
     assert "from outside" in failed["always"] and "is full" in failed["full"]
     with contextlib.closing(sqlite3.connect(tmp_path / "gradebook.db")) as db:
         stored = db.execute("select student from fieldlab_result where fingerprint like '%again'")

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from autograder.kit.author import Task, mutation, recording
 from autograder.kit.student.checking import diagnosis
+from autograder.kit.student.checking.observe import observe
 
 
 def running_totals(numbers):
@@ -33,7 +34,11 @@ LOOP = "out, total = [], 0\nfor n in numbers:\n    total += n\n    out.append(to
 def verdict(task, body):
     source = f"def {task.name}(numbers):\n" + "".join(f"    {row}\n" for row in body.split("\n"))
     function = recording.define(task, source, {"np": np, "data": [1, 2, 4]})
-    return diagnosis.examine(function, task.visible, {})[1]
+    return diagnosed(function, task.visible)
+
+
+def diagnosed(function, check):
+    return diagnosis.diagnose(function, check, {}, observe(function, check.inputs))
 
 
 @pytest.mark.parametrize(
@@ -95,7 +100,7 @@ def test_trying_changes_comes_back_and_leaves_the_function_as_it_was():
     source = "def running_totals(numbers):\n    out = []\n    for n in numbers:\n"
     source += "        out.append(n % 7 - 99)\n    return np.array(out)"
     function = recording.define(TOTALS, source, {"np": np})
-    assert not diagnosis.examine(function, TOTALS.visible, {})[1].passed
+    assert not diagnosed(function, TOTALS.visible).passed
     assert function([1]).tolist() == [-98] and "__spend__" not in function.__globals__
 
 

@@ -62,7 +62,7 @@ def examine(tmp_path, monkeypatch):
 
 
 def forget_checks():
-    visible.recorded_tasks.cache_clear()
+    visible.recorded.cache_clear()
     visible.recorded_check.cache_clear()
 
 

@@ -131,6 +131,7 @@ class LabNotebook:
             f"id => {self.PANEL}.content.widgets.findIndex(cell => cell.model.id == id)", cell_id
         )
         assert index >= 0, f"no cell {cell_id}"
+        self.page.evaluate(f"index => {self.PANEL}.content.scrollToItem(index)", index)
         panel = self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
         cell = panel.locator(f".jp-Cell[data-windowed-list-index='{index}']")
         cell.scroll_into_view_if_needed()

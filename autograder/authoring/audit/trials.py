@@ -9,6 +9,7 @@ from autograder.kit.description import Description, WrongSource
 from autograder.model.cells import Cell
 from autograder.model.plans import Job, JobResult, NotebookPlan
 from autograder.model.results import CellRun, QuestionOutcome
+from autograder.score.notebook import graded_part
 from autograder.score.solution import explain
 
 SWITCH_CHECKS_ON = Cell("code", "import os; os.environ.pop('NBGRADER_EXECUTION')")
@@ -91,8 +92,10 @@ def trials(planned: NotebookPlan, catalogue: Catalogue) -> Iterator[Trial]:
 def _task_trials(
     planned: NotebookPlan, answer: str, task: Description, has_check: bool
 ) -> Iterator[Trial]:
+    solution = graded_part(planned.solution)
+
     def trial(label: str, source: str, wrong: WrongSource | None = None) -> Trial:
-        cells = [_answered(c, source) if c.name == answer else c for c in planned.solution]
+        cells = [_answered(c, source) if c.name == answer else c for c in solution]
         sign = ""
         if has_check:
             cells += [SWITCH_CHECKS_ON, Cell("code", f"course.check({answer!r})")]
@@ -113,12 +116,12 @@ def _answered(cell: Cell, source: str) -> Cell:
 
 
 def _as_students_run_it(planned: NotebookPlan, cells: list[Cell]) -> list[Cell]:
-    """Adds what grading skips: the figures, the sliders and the visible checks."""
+    """Adds what grading skips: the figures, sliders, visible checks and optional tasks."""
     if not planned.master.has_referee:
         return cells
-    result = [SWITCH_CHECKS_ON]
-    for cell in cells:
+    result, graded = [SWITCH_CHECKS_ON], graded_part(cells)
+    for cell in graded:
         result.append(cell)
         if cell.is_test or cell.is_display_only:
             result.append(Cell("code", cell.source))
-    return result
+    return result + [Cell(cell.type, cell.source) for cell in cells[len(graded) :]]

@@ -46,7 +46,7 @@ class FileRules:
     """
 
     def __init__(self, home: Path, shared: Path, secrets: list[Path]) -> None:
-        self.rights = AccessFs(sum(filter(_accepts, AccessFs)))  # those that this kernel guards
+        self.rights = AccessFs(sum(right for right in AccessFs if _accepts(right)))
         self.keeps_signals_in = _accepts(self.rights, Scope.SIGNAL)
         scope = Scope.SIGNAL if self.keeps_signals_in else 0
         self._handled = landlock.RulesetAttr(self.rights, 0, scope)
