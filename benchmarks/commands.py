@@ -44,6 +44,7 @@ def _without_a_class(folder: Path) -> Iterator[str]:
         (f"audit {BATS}", ""),
         ("audit", ""),
         ("new 6-owls", ""),
+        ("upgrade", ""),
         ("init ../another", "quickstart ../quickstart"),
         ("demo ../demo", ""),
     ]:
@@ -81,8 +82,10 @@ def _with_a_class(folder: Path, size: int) -> Iterator[tuple[str, object]]:
     yield "`grade`", (grading := fieldlab("grade"))
     yield "its own process's peak memory", f"{grading.megabytes:.0f} MB"
     yield "`grade`, nothing changed", fieldlab("grade")
-    yield "`mark --share 3`", fieldlab("mark", "--share", "3")
     yield from marking.rows(folder, size)
+    yield "`mark --share 3`", fieldlab("mark", "--share", "3")
+    yield from marking.assistant_rows(min(folder.glob("marking/*/*.html")), folder / "marks.json")
+    yield "`mark --import` of that page's", fieldlab("mark", "--import", "marks.json")
     simulate_marking(course)
     yield "`feedback --zip`", fieldlab("feedback", "--zip")
     yield "`report`", fieldlab("report")
@@ -91,6 +94,7 @@ def _with_a_class(folder: Path, size: int) -> Iterator[tuple[str, object]]:
         yield "the report, in the browser", _load(page, report.as_uri(), "h1")
     options = "--to", "canvas", "--template", "canvas.csv", "--output", "out.csv"
     yield "`export --to canvas`", fieldlab("export", *options)
+    yield "`status`", timed("fieldlab", "status", cwd=folder)
     yield "nbgrader's `export`", timed("nbgrader", "export", cwd=folder)
 
 

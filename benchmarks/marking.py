@@ -49,6 +49,26 @@ def rows(root: Path, students: int) -> Iterator[tuple[str, str]]:
     yield "how much sooner", f"{theirs / statistics.median(ours):.0f}x"
 
 
+def assistant_rows(shared: Path, marks: Path) -> Iterator[tuple[str, str]]:
+    """Marks the whole page, and downloads the file."""
+    with chromium() as page:
+        start = time.perf_counter()
+        page.goto(shared.as_uri())
+        page.locator("#body[aria-busy=false]").wait_for()
+        seconds, megabytes = time.perf_counter() - start, shared.stat().st_size / 2**20
+        yield "an assistant's page: size, first answer", f"{megabytes:.1f} MB, {seconds:.1f} s"
+        page.keyboard.type("Simulated assistant\n")
+        start, count = time.perf_counter(), 0
+        while not page.locator("#done").is_visible():
+            page.keyboard.press("1")
+            page.keyboard.press("Enter")
+            count += 1
+        yield "marking one there", f"{1000 * (time.perf_counter() - start) / count:.0f} ms"
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download marks").click()
+        download.value.save_as(marks)
+
+
 def _in_formgrader(root: Path) -> Iterator[float]:
     with server([sys.executable, "-m", "autograder", "edit"], root) as url, chromium() as page:
         page.set_default_timeout(300_000)
