@@ -7,7 +7,7 @@ dependencies:
   - python>=3.11
   - ipywidgets>=8.1
   - jupyterlab>=4.2
-  - matplotlib-base>=3.9
+  - matplotlib-base>=3.10.7
   - numpy>=2.0
   - scikit-learn>=1.5
   - pip

@@ -19,6 +19,10 @@ CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+SETTINGS = {
+    "apputils-extension/notification": '{"fetchNews": "false"}',
+    "notebook-extension/tracker": '{"windowingMode": "none"}',  # or only cells in view are drawn
+}
 expect.set_options(timeout=60_000)
 
 
@@ -66,9 +70,10 @@ def server(command, cwd):
             "--LabApp.extension_manager=readonly",
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         ]
-        quiet = Path(home, "lab/user-settings/@jupyterlab/apputils-extension")
-        quiet.mkdir(parents=True)
-        (quiet / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+        for name, values in SETTINGS.items():
+            file = Path(home, f"lab/user-settings/@jupyterlab/{name}.jupyterlab-settings")
+            file.parent.mkdir(parents=True)
+            file.write_text(values)
         log = Path(home, "server.log")
         with log.open("w") as output:
             process = psutil.Popen(
@@ -117,11 +122,6 @@ class LabNotebook:
         page.wait_for_function(
             f"window.jupyterapp && {self.PANEL}?.sessionContext?.session?.kernel?.status == 'idle'"
         )
-        # Otherwise only the cells in view are drawn.
-        page.evaluate(
-            f"() => {{ const nb = {self.PANEL}.content;"
-            "nb.notebookConfig = {...nb.notebookConfig, windowingMode: 'none'} }"
-        )
 
     def run_all(self):
         self.page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => 0)")
@@ -131,7 +131,6 @@ class LabNotebook:
             f"id => {self.PANEL}.content.widgets.findIndex(cell => cell.model.id == id)", cell_id
         )
         assert index >= 0, f"no cell {cell_id}"
-        self.page.evaluate(f"index => {self.PANEL}.content.scrollToItem(index)", index)
         panel = self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
         cell = panel.locator(f".jp-Cell[data-windowed-list-index='{index}']")
         cell.scroll_into_view_if_needed()
