@@ -10,13 +10,14 @@ from typing import Any
 
 from autograder.authoring.release import release
 from autograder.demo.cycle import simulate_marking
-from autograder.demo.downloads import write_canvas_gradebook, write_canvas_zip
+from autograder.demo.downloads import write_canvas_zip
 from autograder.demo.students import simulate
 from autograder.model.folder import CourseFolder
 from benchmarks import marking
 from benchmarks.timing import header, new_course, row, timed
 from tests.support.browser import chromium, server
 from tests.support.courses import BATS, PLAIN_CONFIG, activated, copy_course
+from tests.support.downloads import write_canvas_gradebook
 
 SIZES = (20, 150, 2000)
 CANVAS_PATTERN = (

@@ -19,6 +19,7 @@ from autograder.support.dates import parse_time
 IDENTIFIER = re.compile(r"[^\d@]+?([0-9]+)")
 EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 EXTENSION = re.compile(r"extension granted until:?\s*(.*?)(?: [-–—] |\n|$)", re.IGNORECASE)
+YEAR_AND_TIME = re.compile(r"\d{4}\D.{0,30}\d[:.]\d\d")
 KIND = "a Moodle grading worksheet"
 DRAFT = "Moodle has this as a draft, not submitted"
 UNCLEAR = "Some work may be a draft, and the worksheet says which only in English"
@@ -63,7 +64,10 @@ class Worksheet:
         """The members' participant ids, by the letters of their group's name."""
         column = self.table.find("Group")
         if column is None and self._columns["Last modified (submission)"] is None:
-            column = self._status_column + 1  # where Moodle puts it
+            # It follows the status, or the three dates that overrides add.
+            column = self._status_column + 1
+            due = (cell for row in self.rows.values() for cell in row[column + 1 : column + 2])
+            column += 3 if any(map(YEAR_AND_TIME.search, due)) else 0
         groups = defaultdict(list)
         for participant, row in self.rows.items():
             if column is not None and re.search(r"[^\W\d]", "".join(row[column : column + 1])):

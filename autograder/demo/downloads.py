@@ -1,24 +1,12 @@
-"""Simulated downloads, named and laid out as Canvas and Moodle make them."""
+"""A simulated download, named and laid out as Canvas makes it."""
 
 import re
 from collections.abc import Iterable
-from datetime import datetime, timedelta
 from pathlib import Path
-from typing import NamedTuple
 
 from autograder.demo.damage import zip_files
-from autograder.support.csv_files import write_table
 
-DUE = datetime(2027, 2, 1, 17)
-
-
-class Student(NamedTuple):
-    id: int | str  # digits
-    name: str  # given name first
-    files: dict[str, bytes]  # none for a student who handed in nothing
-    late: bool = False
-
-
+# Of each student: the id, the name with the given name first, the files, and whether it is late.
 Class = Iterable[tuple[int | str, str, dict[str, bytes], bool]]
 
 
@@ -28,57 +16,13 @@ def write_canvas_zip(path: Path, students: Class) -> Path:
     for number, name, files, late in students:
         if any("/" in file for file in files):
             files = {"work.zip": zip_files(files)}
-        prefix = re.sub(r"\W", "", _sortable(name).lower()) + ("_LATE" if late else "")
+        prefix = re.sub(r"\W", "", sortable_name(name).lower()) + ("_LATE" if late else "")
         for file, content in files.items():
             packed[f"{prefix}_{number}_{900_000 + len(packed)}_{file}"] = content
     path.write_bytes(zip_files(packed))
     return path
 
 
-def write_canvas_gradebook(path: Path, students: Class, title: str, points: float = 100) -> Path:
-    """The assignment's column is `title (2001)`, between another one and a total."""
-    titles = ["Quiz (2000)", f"{title} (2001)", "Current Score"]
-    rows = [
-        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *titles],
-        ["    Points Possible", "", "", "", "", "5.00", f"{points:.2f}", "(read only)"],
-    ]
-    for number, name, _, _ in students:
-        ids = [str(number), f"S{number}", f"s{number}"]
-        rows.append([_sortable(name), *ids, "Simulated class", "4.00", "", "80.00"])
-    write_table(path, rows)
-    return path
-
-
-def write_moodle_zip(path: Path, students: Class, flat: bool = False) -> Path:
-    packed = {}
-    for number, name, files, _ in students:
-        prefix = re.sub(r"[&<>\"`|':\\/]", "", name.replace("_", " "))
-        for file, content in files.items():
-            inside = "_" + file.rpartition("/")[2] if flat else "/" + file
-            packed[f"{prefix}_{number}_assignsubmission_file{inside}"] = content
-    path.write_bytes(zip_files(packed))
-    return path
-
-
-def write_moodle_worksheet(
-    path: Path, students: Class, maximum: float = 100, due: datetime = DUE
-) -> Path:
-    """Work is handed in three hours before `due`, or three hours after it if late."""
-    rows = [
-        ["Identifier", "Full name", "Email address", "Status", "Grade", "Maximum Grade"]
-        + ["Grade can be changed", "Last modified (submission)", "Last modified (grade)"]
-        + ["Feedback comments"]
-    ]
-    for number, name, files, late in students:
-        time = due + timedelta(hours=3 if late else -3)
-        when = f"{time:%A}, {time.day} {time:%B %Y, %I:%M %p}" if files else "-"
-        status = "Submitted for grading" if files else "No submission"
-        who = [f"Participant {number}", name, f"s{number}@example.org"]
-        rows.append([*who, status, "", f"{maximum:.2f}", "Yes", when, "-", ""])
-    write_table(path, rows)
-    return path
-
-
-def _sortable(name: str) -> str:
+def sortable_name(name: str) -> str:
     given, _, family = name.rpartition(" ")
     return f"{family}, {given}" if given else family

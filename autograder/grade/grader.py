@@ -29,12 +29,13 @@ Runs = dict[str, dict[int, CellRun]]  # by notebook and position
 
 
 class Grader:
-    def __init__(self, plan: Plan, confined: bool, home: Path) -> None:
+    def __init__(self, plan: Plan, confined: bool, home: Path, is_class: bool) -> None:
         self._plan, self._home, self._confined = plan, home, confined
         self._shared = home / "shared"
         self._shared.mkdir()
         if plan.course_package:
             shutil.copytree(plan.course_package, self._shared / "course")
+        serves_many = confined and is_class
         setup = Setup(
             limits=plan.limits,
             shared=str(self._shared),
@@ -42,7 +43,8 @@ class Grader:
             course_modules=[
                 n for n in plan.files if n.endswith(".py") and n not in plan.replaceable
             ],
-            preload=list(dict.fromkeys(_modules_to_preload(plan, confined))),
+            preload=list(dict.fromkeys(_modules_to_preload(plan, serves_many))),
+            serves_many=serves_many,
         )
         self.launcher = (Forker if confined else Spawner)(setup, home)
         self._refereed = [planned for planned in plan.notebooks if planned.master.has_referee]
@@ -171,14 +173,14 @@ def _is_installed(module: str) -> bool:
     return module in sys.stdlib_module_names or bool(found and found.origin)
 
 
-def _modules_to_preload(plan: Plan, is_once: bool) -> Iterator[str]:
+def _modules_to_preload(plan: Plan, serves_many: bool) -> Iterator[str]:
     """What the released notebooks import: never anything that only a hidden test names.
 
     A process that serves one student leaves out what only the skipped cells need.
     """
     provided = {name.partition("/")[0].removesuffix(".py") for name in plan.files}
     for cell in (c for planned in plan.notebooks for c in planned.released.cells):
-        is_run = cell.type == "code" and (is_once or not cell.is_display_only)
+        is_run = cell.type == "code" and (serves_many or not cell.is_display_only)
         for statement in python_source.imports(cell.source) if is_run else ():
             name = python_source.module_of(statement)
             if name.partition(".")[0] not in provided:

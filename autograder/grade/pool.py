@@ -28,8 +28,8 @@ WORKER_MB = 400  # with its fork server
 
 
 class _Worker:
-    def __init__(self, plan: Plan, confined: bool, core: int | None) -> None:
-        self._setup, self._is_closed = (plan, confined, core), False
+    def __init__(self, plan: Plan, confined: bool, core: int | None, is_class: bool) -> None:
+        self._setup, self._is_closed = (plan, confined, core, is_class), False
         self._process: subprocess.Popen[bytes] | None = None
 
     def grade(self, job: Job) -> JobResult:
@@ -85,7 +85,10 @@ def grade_all(
     count = max(1, min(len(cores), fitting, 1 + len(jobs) // JOBS_PER_WORKER))
     # A referee and a student's process take turns, and waking one on another core is slow.
     is_pinned = confined and count == len(cores)
-    workers = [_Worker(plan, confined, core if is_pinned else None) for core in cores[:count]]
+    workers = [
+        _Worker(plan, confined, core if is_pinned else None, is_class=len(jobs) > 1)
+        for core in cores[:count]
+    ]
     idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
     for worker in workers:
         idle.put(worker)

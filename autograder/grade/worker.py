@@ -19,11 +19,11 @@ from autograder.support.files import remove
 
 
 def work(jobs: IO[bytes], results: IO[bytes]) -> None:
-    plan, confined, core = pickle.load(jobs)
+    plan, confined, core, is_class = pickle.load(jobs)
     if core is not None:
         psutil.Process().cpu_affinity([core])
     home = Path(tempfile.mkdtemp(prefix="fieldlab-")).resolve()
-    grader = Grader(plan, confined, home)
+    grader = Grader(plan, confined, home, is_class)
     waiting: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     leaving = threading.Lock()

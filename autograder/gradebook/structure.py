@@ -69,7 +69,7 @@ def _changes(stored: dict[Key, Any], wanted: dict[Key, Cell]) -> list[str]:
             notes.append(f"Removed {key[2]}.{left}")
         elif key[1] is not api.SolutionCell and row.max_score != wanted[key].points:
             kept = f" Its {marks} manual marks are not rescaled." if marks else ""
-            notes.append(f"{key[2]}: points were {row.max_score:g}, now {wanted[key].points:g}.{kept}")
+            notes.append(f"{key[2]}: points {row.max_score:g}, now {wanted[key].points:g}.{kept}")
     return list(dict.fromkeys(notes))
 
 

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from autograder.gradebook.marks import EVERYBODY
 from autograder.hand_back import pages
 from autograder.mark.queues import Card, Desk, Queue, alias
-from autograder.mark.work import RawCell, graded_cells, handed_in, outputs_of
+from autograder.mark.work import RawCell, graded_cells, handed_in, name_of, outputs_of
 from autograder.model.marks import COUNTS, DECISIONS, Mark, unsigned
 from autograder.model.questions import QuestionKey
 from autograder.model.results import PICTURES, StudentTotal
@@ -149,13 +149,9 @@ class Work:
                 self._desk.course, self._desk.assignment, total.student, planned.name
             ):
                 is_theirs = cell["metadata"].get("nbgrader", {}).get("solution")
-                name = cell["metadata"].get("nbgrader", {}).get("grade_id", "")
+                place = json.dumps([planned.name, name_of(cell)])
                 outputs = list(map(_output, cell.get("outputs", [])))
-                pieces.append(
-                    self._macros.cell(
-                        json.dumps([planned.name, name]), is_theirs, self._source(cell), outputs
-                    )
-                )
+                pieces.append(self._macros.cell(place, is_theirs, self._source(cell), outputs))
         return pieces
 
     def _source(self, cell: RawCell) -> Markup:

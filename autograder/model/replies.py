@@ -21,6 +21,7 @@ class Setup(Record):
     secrets: list[str]  # folders that it must not read
     course_modules: list[str]  # the files in its folder that are not the student's
     preload: list[str]
+    serves_many: bool  # so that getting ready for everything pays
 
 
 @dataclass(frozen=True)

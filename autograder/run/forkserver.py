@@ -25,7 +25,8 @@ from autograder.run.student.locks import keep_locks_private
 def serve(control: socket.socket, setup: Setup) -> None:
     gc.disable()  # it takes a fifth of the imports' time, and finds nothing
     kernel = Kernel(setup)
-    kernel.rehearse()
+    if setup.serves_many:
+        kernel.rehearse()
     keep_locks_private()
     secrets = [Path(secret) for secret in setup.secrets]
     confinement = Confinement(Path.cwd(), Path(setup.shared), secrets, kernel.limits)

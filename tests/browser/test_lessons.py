@@ -108,6 +108,7 @@ def test_practice_is_complete_by_itself(page, tmp_path):
         )
 
 
+@pytest.mark.thorough
 def test_the_source_opens_in_create_assignment_and_runs(page, bats):
     with server([*FIELDLAB, "edit"], bats.root) as url:
         notebook = LabNotebook(page, url(f"lab/tree/source_notebooks/{BATS}/bats.ipynb"))

@@ -9,10 +9,10 @@ from nbformat import v4
 from playwright.sync_api import expect
 
 from autograder.collect import collect
-from autograder.demo.downloads import write_moodle_zip
 from autograder.grade.assignment import grade
 from tests.support.browser import marking_page, server
 from tests.support.courses import BATS, copy_course, run, solved
+from tests.support.downloads import write_moodle_zip
 
 BAIT = "http://bait.invalid"  # the test's browser resolves no names
 HOSTILE = (

@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 
 from autograder.collect import collect
 from autograder.collect.canvas_names import name_for_feedback, read_names
-from autograder.demo import downloads
 from autograder.demo.damage import zip_files
+from autograder.demo.downloads import write_canvas_zip
 from autograder.errors import FieldlabError
 from autograder.model.receipts import read_receipts
 from autograder.model.roster import Roster
 from autograder.support.csv_files import write_table
+from tests.support import downloads
 
 CLASS = [
     (11, "Zoë O'Test", {"bats.ipynb": b"zoe", "notes_1_2.txt": b"notes"}, False),
@@ -44,7 +45,7 @@ def collect_files(course, files):
 @pytest.mark.parametrize(
     ("lms", "write"),
     [
-        ("canvas", downloads.write_canvas_zip),
+        ("canvas", write_canvas_zip),
         ("moodle", downloads.write_moodle_zip),
         ("moodle", lambda path, students: downloads.write_moodle_zip(path, students, flat=True)),
     ],

@@ -4,10 +4,11 @@ import io
 import pytest
 
 from autograder.collect import collect
-from autograder.demo import downloads
+from autograder.demo.downloads import write_canvas_zip
 from autograder.errors import FieldlabError
 from autograder.hand_back.export import export
 from autograder.model.results import Status, StudentTotal
+from tests.support import downloads
 
 WORK = {"bats.ipynb": b"work"}
 CLASS = [
@@ -42,7 +43,7 @@ def run(course, to, template=None, totals=STANDINGS, column=None):
 
 @pytest.fixture
 def canvas(course, tmp_path):
-    collect(course, "1-bats", downloads.write_canvas_zip(tmp_path / "c.zip", CLASS))
+    collect(course, "1-bats", write_canvas_zip(tmp_path / "c.zip", CLASS))
     return downloads.write_canvas_gradebook(tmp_path / "canvas.csv", CLASS, "Lab 1: Bats")
 
 

@@ -100,14 +100,13 @@ class Term:
         desk = Desk(CourseFolder.open(self.course.root), assignment)
         changes = []
         for card in (card for queue in desk.queues for card in queue.cards if card.is_open):
-            total = card.members[0][0]
+            total, scored = card.members[0]
             assert card.question != COUNTS
             if not total.by_hand:
-                own = (
-                    self.days[assignment, total.student]
-                    if card.question == DAYS_LATE
-                    else WRITTEN_MARK
-                )
+                if card.question == DAYS_LATE:
+                    own = self.days[assignment, total.student]
+                else:  # a blank one is here for what else the student added
+                    own = 0 if scored.outcome.blank else WRITTEN_MARK
                 mark = Mark(own=own, version=card.version, stamp=f"term.{len(changes) + 1}")
                 changes.append(
                     Change(

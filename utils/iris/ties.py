@@ -40,7 +40,7 @@ tie_break = Task(
     "Your ties go to the smallest label, which is scikit-learn's rule. Ours asks who is nearest.",
 )
 def smallest(labels: Array) -> np.intp:
-    return majority(labels)
+    return np.bincount(labels).argmax()
 
 
 @tie_break.mistake(

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
@@ -13,16 +14,15 @@ from autograder import __version__
 from autograder.authoring.catalogue import Catalogue, read_catalogue
 from autograder.authoring.release.generate import generate
 from autograder.authoring.release.leaks import Handout, certain_leaks
+from autograder.authoring.release.one_file import one_file
 from autograder.authoring.release.package import Edition, course_package
+from autograder.authoring.release.practice import for_practice
 from autograder.errors import FieldlabError
 from autograder.grade.prepare import released_plan
 from autograder.grade.trial import try_solution
 from autograder.gradebook import RELEASES, open_gradebook
 from autograder.gradebook.structure import find_assignment, save_structure
 from autograder.model.cells import Notebook, notebook_json, read_notebook
-from typing import Any
-from autograder.authoring.release.one_file import one_file
-from autograder.authoring.release.practice import for_practice
 from autograder.model.folder import CourseFolder
 from autograder.run.launch import why_not_confined
 from autograder.support import fingerprints
@@ -31,7 +31,11 @@ from autograder.support.terminal import listing, plural, quoted
 
 
 def build(
-    course: CourseFolder, assignment: str, into: Path, edition: Edition = "graded", mutate: bool = False
+    course: CourseFolder,
+    assignment: str,
+    into: Path,
+    edition: Edition = "graded",
+    mutate: bool = False,
 ) -> tuple[dict[str, Notebook], Catalogue]:
     """Writes the hand-out to a new folder. Returns the masters, and their tasks."""
     masters = generate(course, assignment, into)
@@ -74,7 +78,8 @@ def release(
             lines = [
                 f"{assignment} is not released, since students would get too much:",
                 *leaks,
-                f"If all of that is meant for them: `fieldlab release {quoted(assignment)} --anyway`",
+                "If all of that is meant for them: "
+                f"`fieldlab release {quoted(assignment)} --anyway`",
             ]
             raise FieldlabError("\n  ".join(lines))
         _note_built_from(db, assignment, "unfinished")  # so that an interrupted release is redone
@@ -113,7 +118,9 @@ def released_names(course: CourseFolder, assignment: str) -> set[str]:
         return {notebook.name for notebook in stored.notebooks} if stored else set()
 
 
-def require_same_notebooks(course: CourseFolder, assignment: str, but: set[str] | None = None) -> None:
+def require_same_notebooks(
+    course: CourseFolder, assignment: str, but: set[str] | None = None
+) -> None:
     before = released_names(course, assignment)
     now = {path.stem for path in course.source_notebooks(assignment)}
     if (changed := (before ^ now) - (but or set())) and (before or but):
@@ -131,7 +138,10 @@ def contents(course: CourseFolder, assignment: str) -> list[str]:
     for name, path in files.items():
         if path.suffix == ".ipynb":
             graded = [cell for cell in read_notebook(path).cells if cell.is_graded]
-            total, by_hand = sum(c.points for c in graded), sum(c.points for c in graded if not c.is_test)
+            total, by_hand = (
+                sum(c.points for c in graded),
+                sum(c.points for c in graded if not c.is_test),
+            )
             lines.append(f"  {name}: {total:g} points, {by_hand:g} of them marked by hand")
         elif not name.startswith("course/"):
             others.append(name)
@@ -139,8 +149,8 @@ def contents(course: CourseFolder, assignment: str) -> list[str]:
         others.append(f"course/ ({plural(count, 'file')})")
     lines += [f"  with {listing(others)}"] if others else []
     if (single := single_file(course, assignment)).exists():
-        size = f"{single.stat().st_size / 1000:.0f} kB"
-        lines.append(f"  Hand out {single.relative_to(single.parents[1]).as_posix()}: all of that in one file of {size}.")
+        name, size = single.relative_to(single.parents[1]).as_posix(), single.stat().st_size
+        lines.append(f"  Hand out {name}: all of that in one file of {size / 1000:.0f} kB.")
     return lines
 
 

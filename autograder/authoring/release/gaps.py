@@ -64,7 +64,9 @@ def _leave_gaps(source: str) -> str:
         if number not in one_liners:  # the rest of the answer, on other lines, would be handed out
             if error := python_source.syntax_error(source):
                 raise ValueError(f"line {error.lineno} has a {type(error).__name__}: {error.msg}")
-            raise ValueError(f"`### SOLUTION` must end a one-line statement, unlike: {line.strip()}")
+            raise ValueError(
+                f"`### SOLUTION` must end a one-line statement, unlike: {line.strip()}"
+            )
         gap = f"{_kept(line, one_liners[number])}...  # {parts[1].strip()}"
         lines[number - 1] = gap.removesuffix("  # ")
     return "\n".join(lines)

@@ -32,7 +32,9 @@ def generate(course: CourseFolder, assignment: str, into: Path) -> dict[str, Not
     try:
         converter.start()
     except NbGraderException as error:
-        raise FieldlabError(f"{assignment} cannot be released: {converter.fault or error}") from None
+        raise FieldlabError(
+            f"{assignment} cannot be released: {converter.fault or error}"
+        ) from None
     for path in list(into.rglob("*")):
         if is_clutter(path.relative_to(into)):
             remove(path)

@@ -30,7 +30,9 @@ TASK_NOTES_LINE = re.compile(r"[\s#*_]*solution[*_ ]*[.:]", re.I)
 COPY = re.compile(r"Untitled\d*|.*-Copy\d+|Copy of .*|(.*)( \(\d+\)|[ _-]copy( \d+)?)", re.I)
 TARS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 EXPORTS = (".pdf", ".docx", ".odt", ".html", ".htm", ".tex")
-TELLING_NAME = re.compile(r"solution|answer|\.(ipynb|html?|tex|bak|orig|old|swp)\b|~$", re.IGNORECASE)
+TELLING_NAME = re.compile(
+    r"solution|answer|\.(ipynb|html?|tex|bak|orig|old|swp)\b|~$", re.IGNORECASE
+)
 _IGNORED = str.maketrans("", "", " \t\r\n\xa0'\"\\*`")
 
 
@@ -102,18 +104,25 @@ def _secrets(source: Notebook, released: Notebook) -> Iterator[Secret]:
         if cell.is_test:
             lines = [line for line in lines if re.search(r"assert|utils|\.grade\(", line)]
             shown = visible_tests
-        lines = [n for n in lines if len(squeezed(n)) >= SHORTEST_SECRET and squeezed(n) not in shown]
+        lines = [
+            n for n in lines if len(squeezed(n)) >= SHORTEST_SECRET and squeezed(n) not in shown
+        ]
         if lines := [line.strip() for line in lines if not MARKERS.search(squeezed(line))]:
-            yield Secret(f"the {'answer to' if cell.is_answer else 'hidden part of'} {cell.name}", lines)
+            yield Secret(
+                f"the {'answer to' if cell.is_answer else 'hidden part of'} {cell.name}", lines
+            )
 
 
 def _stray_notebooks(handout: Handout, secrets: list[Secret]) -> Iterator[str]:
     for name, _, released in handout.notebooks():
         others = {other: nb for other, nb in handout.sources.items() if other != name}
-        originals = [o for o, nb in others.items() if o in name and _is_copy(handout.sources[name], nb)]
+        originals = [
+            o for o, nb in others.items() if o in name and _is_copy(handout.sources[name], nb)
+        ]
         copied = COPY.fullmatch(name)
         if others and (originals or (copied and copied[1] in (None, *others))):
-            yield f"{name}.ipynb looks like a copy or a draft: move it away, or give it a real name."
+            advice = "move it away, or give it a real name"
+            yield f"{name}.ipynb looks like a copy or a draft: {advice}."
         elif not any(cell.is_answer or cell.is_graded for cell in released.cells):
             text = squeezed("".join(cell.source for cell in released.cells))
             sought = (s for s in secrets if s.is_telling or TELLING_NAME.search(name))
@@ -141,12 +150,14 @@ def _stray_files(handout: Handout, secrets: list[Secret]) -> Iterator[str]:
             told.add(name)
             yield f"{name} is named as if it held the answers: move it away, or rename it."
         elif pictures.is_picture(name) and _shows(hidden, name) and not _shows(shown, name):
-            yield f"{name} is shown only by a model answer: paste it into that cell, and move it away."
+            advice = "paste it into that cell, and move it away"
+            yield f"{name} is shown only by a model answer: {advice}."
     for name, text in handout.other_texts():
         is_suspect = TELLING_NAME.search(name) or PurePosixPath(name).stem.casefold() in names
         leaked = [s.what for s in secrets if (is_suspect or s.is_telling) and s.is_in(text)]
         if name not in told and (leaked or MARKERS.search(text)):
-            yield f"{name} holds {leaked[0] if leaked else 'a marked solution or test'}: move it away."
+            what = leaked[0] if leaked else "a marked solution or test"
+            yield f"{name} holds {what}: move it away."
 
 
 def _shows(text: str, name: str) -> bool:
@@ -159,8 +170,8 @@ def _in_cells(source: Notebook, released: Notebook) -> Iterator[str]:
         for line in cell.source.split("\n"):
             if _is_marked_as_secret(cell, line, released.has_referee):
                 yield (
-                    f"would hand out `{line.strip()[:60]}`, in cell {cell.name or number}. Check the "
-                    "cell's kind in Create Assignment, and the spelling of its markers."
+                    f"would hand out `{line.strip()[:60]}`, in cell {cell.name or number}. Check "
+                    "the cell's kind in Create Assignment, and the spelling of its markers."
                 )
                 break
     code = [cell for cell in source.cells if cell.type == "code"]
@@ -174,7 +185,9 @@ def _in_cells(source: Notebook, released: Notebook) -> Iterator[str]:
 def _is_marked_as_secret(cell: Cell, line: str, has_referee: bool) -> bool:
     if cell.type != "code":
         is_task_note = cell.nbgrader.get("task") and TASK_NOTES_LINE.match(line)
-        return bool(is_task_note or NOTES_LINE.match(line) or re.match(r"\s*=+ *(BEGIN|END) ", line))
+        return bool(
+            is_task_note or NOTES_LINE.match(line) or re.match(r"\s*=+ *(BEGIN|END) ", line)
+        )
     ending = "(:|$)" if has_referee or cell.is_answer else "$"
     is_note = line.lstrip().startswith("#") and NOTES_LINE.match(line)
     return bool(is_note or re.search(rf"#\s*SOLUTION\s*{ending}", line) or MARKER_LINE.match(line))

@@ -10,7 +10,14 @@ import sys
 from pathlib import Path
 
 from autograder.authoring.release.package import CHECKS
-from autograder.model.cells import SETUP_END, SETUP_START, Cell, Notebook, notebook_json, read_notebook
+from autograder.model.cells import (
+    SETUP_END,
+    SETUP_START,
+    Cell,
+    Notebook,
+    notebook_json,
+    read_notebook,
+)
 from autograder.support import python_source
 from autograder.support.files import files_by_name
 
@@ -26,7 +33,8 @@ def _set_up(needed, files):
     if sys.version_info < (3, 11):
         raise Stop("This lesson needs Python 3.11 or later.")
     if missing := [name for module, name in needed.items() if not importlib.util.find_spec(module)]:
-        raise Stop(f"Run  %pip install {{' '.join(missing)}}  in a new cell, and then this one again.")
+        names = " ".join(missing)
+        raise Stop(f"Run  %pip install {{names}}  in a new cell, and then this one again.")
     home = pathlib.Path(tempfile.mkdtemp())
     atexit.register(shutil.rmtree, home, ignore_errors=True)
     for name, content in json.loads(lzma.decompress(base64.b85decode(files))).items():
@@ -52,14 +60,21 @@ def one_file(release: Path) -> str | None:
     needed = _needed(release, files, code)
     if sum(path.stat().st_size for path in needed.values()) > LARGEST:
         return None
-    contents = json.dumps({name: path.read_bytes().decode("latin-1") for name, path in needed.items()})
+    contents = json.dumps(
+        {name: path.read_bytes().decode("latin-1") for name, path in needed.items()}
+    )
     source = SETUP.format(
         start=SETUP_START,
         needed=_packages(needed, code),
         files=base64.b85encode(lzma.compress(contents.encode())).decode(),
         end=SETUP_END,
     )
-    folded = {"jupyter": {"source_hidden": True}, "cellView": "form", "editable": False, "deletable": False}
+    folded = {
+        "jupyter": {"source_hidden": True},
+        "cellView": "form",
+        "editable": False,
+        "deletable": False,
+    }
     cells = list(notebook.cells)
     first = next((place for place, cell in enumerate(cells) if cell.type == "code"), 0)
     cells.insert(first, Cell("code", source, "fieldlab-setup", metadata=folded))
@@ -70,8 +85,16 @@ def _needed(release: Path, files: dict[str, Path], code: list[str]) -> dict[str,
     """Of `course`: the modules that are imported, and all data but what only the others name."""
     checks = files[f"course/{CHECKS}"].read_text("utf-8")
     probes = [f"import {module}" for module in re.findall(r'"(course(?:\.\w+)+)', checks)]
-    texts = {path: path.read_text("utf-8-sig", "replace") for path in files.values() if path.suffix == ".py"}
-    beside = [texts[path] for name, path in files.items() if path in texts and not name.startswith("course/")]
+    texts = {
+        path: path.read_text("utf-8-sig", "replace")
+        for path in files.values()
+        if path.suffix == ".py"
+    }
+    beside = [
+        texts[path]
+        for name, path in files.items()
+        if path in texts and not name.startswith("course/")
+    ]
     modules = python_source.imported_files(release, ["import course", *code, *probes, *beside])
     ours = "\n".join([*code, *beside, *(texts[path] for path in modules)])
     others = "\n".join(text for path, text in texts.items() if path not in modules)
@@ -87,7 +110,9 @@ def _needed(release: Path, files: dict[str, Path], code: list[str]) -> dict[str,
 
 def _packages(files: dict[str, Path], code: list[str]) -> dict[str, str]:
     """What pip calls each module that is imported from outside."""
-    sources = [path.read_text("utf-8-sig", "replace") for path in files.values() if path.suffix == ".py"]
+    sources = [
+        path.read_text("utf-8-sig", "replace") for path in files.values() if path.suffix == ".py"
+    ]
     modules = {
         python_source.module_of(statement).partition(".")[0]
         for source in [*code, *sources]
@@ -97,4 +122,8 @@ def _packages(files: dict[str, Path], code: list[str]) -> dict[str, str]:
     }
     own = {name.partition("/")[0].removesuffix(".py") for name in files}
     installed = importlib.metadata.packages_distributions()
-    return {m: installed[m][0] for m in sorted(modules - own - sys.stdlib_module_names) if m in installed}
+    return {
+        m: installed[m][0]
+        for m in sorted(modules - own - sys.stdlib_module_names)
+        if m in installed
+    }

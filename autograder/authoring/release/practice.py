@@ -14,7 +14,9 @@ def for_practice(released: Notebook, source: Notebook) -> tuple[Notebook, dict[s
     """Also returns what the checks have to know of it."""
     written = {c.name: c for c in source.cells if c.is_answer and c.is_graded}
     cells = [
-        _answer_box(cell) if cell.name in written else replace(cell, source=cell.source.replace(HOW_TO_WRITE, ""))
+        _answer_box(cell)
+        if cell.name in written
+        else replace(cell, source=cell.source.replace(HOW_TO_WRITE, ""))
         for cell in released.cells
         if "graded-only" not in cell.tags
     ]
@@ -32,4 +34,6 @@ def _answer_box(cell: Cell) -> Cell:
 
 def _model(cell: Cell) -> str:
     points = [f"- {item.text}" for item in items_in(cell)[0] if item.points > 0]
-    return "\n".join([model_answer(cell), "", *(["Does yours say this?", "", *points] if points else [])])
+    return "\n".join(
+        [model_answer(cell), "", *(["Does yours say this?", "", *points] if points else [])]
+    )
