@@ -63,7 +63,8 @@ def _has_text(cell: Cell, new: str) -> bool:
 
 def _is_as_handed_out(cell: Cell) -> bool:
     """A read-only cell of an earlier release still fits the checksum that nbgrader gave it."""
-    described = f"{cell.source}{cell.type}FalseFalseTrue{cell.name}".encode()
-    return hashlib.md5(described, usedforsecurity=False).hexdigest() == cell.nbgrader.get(
-        "checksum"
-    )
+    is_test = bool(cell.nbgrader.get("grade"))
+    described = f"{cell.source}{cell.type}{is_test}FalseTrue{cell.name}"
+    described += str(cell.points) if is_test else ""
+    checksum = hashlib.md5(described.encode(), usedforsecurity=False).hexdigest()
+    return checksum == cell.nbgrader.get("checksum")

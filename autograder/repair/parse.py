@@ -59,6 +59,8 @@ def _cell(cell: Any) -> Cell:
     labels = _table(_table(cell.get("metadata")).get("nbgrader"))
     kept: dict[str, Any] = {flag: labels.get(flag) is True for flag in FLAGS}
     kept |= {key: _label(labels.get(key)) for key in ("grade_id", "checksum")}
+    if isinstance(points := labels.get("points"), int | float) and abs(points) < 1e9:
+        kept["points"] = points  # part of the checksum
     return Cell(
         type=kind if kind in ("markdown", "raw") else "code",
         source=_text(cell.get("source") or ""),

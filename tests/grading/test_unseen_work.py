@@ -101,7 +101,7 @@ def course(tmp_path_factory):
         text_cell("question", QUESTION),
         graded_cell("written", "why", "Because."),
         text_cell("pause", "Take a break."),
-        graded_cell("test", "zero", "assert math.pi", points=0),
+        graded_cell("test", "zero", "assert math.pi, 'pi is gone'", points=0),
         text_cell("end", "The end. Goodbye."),
     ]
     write_source(root, "a", "nb", cells).with_name("form.txt").write_text("Answer:")
@@ -121,6 +121,7 @@ def course(tmp_path_factory):
     for student, changes in TERSE.items():
         hand_in_with(course, student, changes)
     edit_source(course, lambda cells: cells["pause"].update(source="Have some tea."), "a")
+    edit_source(course, lambda cells: cells["zero"].update(source="assert math.e"), "a")
     grade(course, "a")
     return course
 

@@ -107,7 +107,8 @@ class Term:
                     own = self.days[assignment, total.student]
                 else:  # a blank one is here for what else the student added
                     own = 0 if scored.outcome.blank else WRITTEN_MARK
-                mark = Mark(own=own, version=card.version, stamp=f"term.{len(changes) + 1}")
+                stamp = f"term{self.steps[assignment]}.{len(changes) + 1}"
+                mark = Mark(own=own, version=card.version, stamp=stamp, seen=[*card.stamps])
                 changes.append(
                     Change(
                         *card.question,
@@ -150,6 +151,7 @@ class Term:
             )
         steps = self.steps[assignment]
         self.run(assignment, "grade")
+        self.mark(assignment)  # without its labels, the old test may be a student's own words
         template = (
             self.site.gradebook() if self.lms == "canvas" else self.site.worksheet(assignment)
         )
