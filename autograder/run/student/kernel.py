@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import gc
 import importlib
 import os
 import pkgutil
@@ -59,8 +60,10 @@ class Kernel:
         """Pays for first uses now, so that no fork has to."""
         self.shell.run_cell(
             "import matplotlib.pyplot as plt, numpy as np\n"
-            "plt.scatter(np.unique([1]), np.random.default_rng(0).random(1)); plt.show(); [1]"
+            "plt.scatter(np.unique([1]), np.random.default_rng(0).random(1)); plt.show()\n"
+            "plt.uninstall_repl_displayhook(); [1]"  # it would draw each figure once more, unseen
         )
+        gc.freeze()  # so that the reset has nothing to look through
         self.shell.reset()
 
     def serve(self, scratch: str, requests: IO[bytes], replies: IO[bytes]) -> NoReturn:

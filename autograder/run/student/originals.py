@@ -45,7 +45,8 @@ class Originals:
         replaced = self.replaced() & self.namespace.keys()
         theirs = {
             name: self.namespace[name]
-            for source in (sources if replaced else ())
+            for source in sources
+            if any(name in source for name in replaced)
             for name, need in _needs(source)
             if name in replaced
             if hasattr(self.values[name], need) and not hasattr(self.namespace[name], need)

@@ -3,6 +3,7 @@
 import builtins
 import getpass
 import os
+import re
 import subprocess
 from typing import Any, NoReturn
 
@@ -10,12 +11,15 @@ from IPython.core.compilerop import CachingCompiler
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.error import StdinNotImplementedError
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets import Type
 from traitlets.config import Config
 
 from autograder.run.endings import ASKED_FOR_INPUT
 from autograder.run.student.outputs import LONGEST_TEXT, Outputs
+
+MAY_BE_MAGIC = re.compile(r"[%!?]|^\s*[,;/]")
 
 
 class _Publisher(DisplayPublisher):
@@ -43,6 +47,13 @@ class _Compiler(CachingCompiler):
         return self.cell_file
 
 
+class _Transformer(TransformerManager):
+    def do_token_transforms(self, lines: list[str]) -> list[str]:
+        """Looking for magics takes longer than running most cells."""
+        is_plain = not any(map(MAY_BE_MAGIC.search, lines))
+        return lines if is_plain else super().do_token_transforms(lines)
+
+
 class KeptAsking(BaseException):
     """Gets out of a retry loop around input() that catches Exception."""
 
@@ -58,7 +69,7 @@ class Shell(InteractiveShell):
     def create(cls, outputs: Outputs) -> "Shell":
         config = Config({"HistoryManager": {"enabled": False}})
         shell = cls.instance(config=config, separate_in="")
-        shell.outputs = outputs
+        shell.outputs, shell.input_transformer_manager = outputs, _Transformer()
         for installer in ("pip", "conda", "mamba", "micromamba", "uv"):
             shell.register_magic_function(_skip_installing, magic_name=installer)
         builtins.input = getpass.getpass = shell._refuse_input
