@@ -60,8 +60,12 @@ def _harder_cases(course: CourseFolder) -> dict[str, CourseFolder]:
     for student, body in zip(looping.students(BATS)[10::30], ENDLESS, strict=False):
         answer = "def euclidean_distances(X, x):\n" + textwrap.indent(body, "    ")
         hand_in(looping, student, solved(looping, answers={"d-distance": answer}))
+    importing = copy_course(course, course.root.with_suffix(".importing"))
+    for student in importing.students(BATS)[10::33]:
+        hand_in(importing, student, solved(importing, own={"setup": "import sklearn.neighbors"}))
     return {
         f"grade, {len(ENDLESS)} with an endless loop": looping,
+        "grade, 6 who import scikit-learn": importing,
         "grade --unconfined": copy_course(course, course.root.with_suffix(".unconfined")),
     }
 

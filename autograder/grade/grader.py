@@ -4,25 +4,22 @@ import gc
 import importlib.machinery
 import shutil
 import sys
-from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import autograder
 from autograder.errors import CannotGrade
 from autograder.grade import autograded, isolation
+from autograder.grade.launchers import Launchers
 from autograder.model.plans import Job, JobResult, Plan
-from autograder.model.replies import Setup
 from autograder.model.results import PICTURES, CellRun, SubmissionResult
 from autograder.model.timestamps import exchange_files
 from autograder.repair import Repaired, repair
-from autograder.run.launch import Forker, Spawner
 from autograder.run.session import Session
 from autograder.score import referee
 from autograder.score.kept_work import KeptWork
 from autograder.score.notebook import cells_to_run, run_notebook
 from autograder.score.outcomes import Scorer, has_secrets, not_handed_in
-from autograder.support import pictures, python_source
+from autograder.support import pictures
 from autograder.support.files import Contents, place
 
 Runs = dict[str, dict[int, CellRun]]  # by notebook and position
@@ -35,18 +32,7 @@ class Grader:
         self._shared.mkdir()
         if plan.course_package:
             shutil.copytree(plan.course_package, self._shared / "course")
-        serves_many = confined and is_class
-        setup = Setup(
-            limits=plan.limits,
-            shared=str(self._shared),
-            secrets=[str(plan.root), str(autograder.TEMPLATE)],
-            course_modules=[
-                n for n in plan.files if n.endswith(".py") and n not in plan.replaceable
-            ],
-            preload=list(dict.fromkeys(_modules_to_preload(plan, serves_many))),
-            serves_many=serves_many,
-        )
-        self.launcher = (Forker if confined else Spawner)(setup, home)
+        self.launchers = Launchers(plan, home, self._shared, confined, is_class)
         self._refereed = [planned for planned in plan.notebooks if planned.master.has_referee]
         self._pictures = {
             n: p.read_bytes() for n, p in plan.files.items() if pictures.is_picture(n)
@@ -96,11 +82,13 @@ class Grader:
 
     def _run_in_isolation(self, work: Repaired, files: Contents) -> Runs:
         positions = {name: cells_to_run(cells) for name, cells in work.notebooks.items()}
+        code = [work.notebooks[name][p].source for name in positions for p in positions[name]]
+        launcher = self.launchers.for_code(code)
 
         def run() -> Runs:
             plan = self._plan
             session = Session(
-                self.launcher, plan.limits, self._home, copy_files=lambda to: self._copy(files, to)
+                launcher, plan.limits, self._home, copy_files=lambda to: self._copy(files, to)
             )
             try:
                 return {
@@ -171,17 +159,3 @@ def _is_installed(module: str) -> bool:
     libraries = [path for path in sys.path if Path(path).name.endswith("-packages")]
     found = importlib.machinery.PathFinder.find_spec(module, libraries)
     return module in sys.stdlib_module_names or bool(found and found.origin)
-
-
-def _modules_to_preload(plan: Plan, serves_many: bool) -> Iterator[str]:
-    """What the released notebooks import: never anything that only a hidden test names.
-
-    A process that serves one student leaves out what only the skipped cells need.
-    """
-    provided = {name.partition("/")[0].removesuffix(".py") for name in plan.files}
-    for cell in (c for planned in plan.notebooks for c in planned.released.cells):
-        is_run = cell.type == "code" and (serves_many or not cell.is_display_only)
-        for statement in python_source.imports(cell.source) if is_run else ():
-            name = python_source.module_of(statement)
-            if name.partition(".")[0] not in provided:
-                yield from filter(None, [getattr(statement, "module", ""), name])

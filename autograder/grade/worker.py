@@ -36,7 +36,7 @@ def work(jobs: IO[bytes], results: IO[bytes]) -> None:
                 with contextlib.suppress(psutil.Error):
                     if child.cmdline() == psutil.Process().cmdline():  # a referee
                         child.kill()
-            grader.launcher.close()
+            grader.launchers.close()
             for folder in (gone, home):  # the referee may have made it anew
                 with contextlib.suppress(OSError, RecursionError):
                     remove(folder)

@@ -37,6 +37,7 @@ HARMLESS = {
     "fork-bomb": "import os, time\nfor i in range(6): os.fork()\ntime.sleep(100)",
     "big-file": "open('big', 'wb').truncate(10**10)",
     "recursion": "def f(): f()\nf()",
+    "library": "from sklearn.neighbors import KNeighborsClassifier",
     "figure": "import matplotlib.pyplot as plt\nplt.plot([1, 2]);",
 }
 # The distance answer, and a piece of the reason that feedback gives.
