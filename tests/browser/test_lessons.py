@@ -78,6 +78,7 @@ def test_a_student_works_through_the_bats_and_comes_back(page, released, tmp_pat
         assert len(saved["cells"]) == len(lesson.cells) + 1 and "Because" in path.read_text()
         saved["metadata"]["from elsewhere"] = True  # so Jupyter does not trust it
         path.with_name("again.ipynb").write_text(json.dumps(saved))
+        where = where.replace("lab/", "lab/workspaces/again/")  # or the first one reopens too
         again = LabNotebook(page, url(f"{where}/again.ipynb")).cell("c-slider")
         expect(again).to_contain_text("run all cells from the top")
         assert (
