@@ -255,7 +255,7 @@ def test_a_mailed_notebook_and_an_upload_are_one_students(course, tmp_path, mail
     assert list(files.values()) == [b"upload" if mail_first else b"mail"]
 
 
-@pytest.mark.parametrize("order", itertools.permutations(range(3)))
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
 @pytest.mark.parametrize("lms", ["canvas", "moodle", "moodle with worksheet"])
 def test_the_latest_version_counts_in_any_order(course, tmp_path, lms, order):
     for day in order:
