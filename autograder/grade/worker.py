@@ -15,7 +15,7 @@ import psutil
 
 from autograder.errors import FieldlabError, MachineFault
 from autograder.grade.grader import Grader
-from autograder.support.files import remove
+from autograder.support.files import discard
 
 
 def work(jobs: IO[bytes], results: IO[bytes]) -> None:
@@ -38,8 +38,7 @@ def work(jobs: IO[bytes], results: IO[bytes]) -> None:
                         child.kill()
             grader.launchers.close()
             for folder in (gone, home):  # the referee may have made it anew
-                with contextlib.suppress(OSError, RecursionError):
-                    remove(folder)
+                discard(folder)
         finally:
             os._exit(0)
 

@@ -22,7 +22,7 @@ from autograder.run import wire
 from autograder.run.endings import FROM_OUTSIDE, explain_exit
 from autograder.run.launch import Launcher
 from autograder.run.watchdog import Watch, Watchdog
-from autograder.support.files import remove
+from autograder.support.files import discard
 
 MOST_RESTARTS = 100
 NO_ROOM = re.compile(r"No space left|not enough space on the disk|quota exceeded|disk is full")
@@ -64,8 +64,7 @@ class Session:
         self._restarts += self._running
         code = self._stop()
         if self._scratch:  # the replay has to find things as they first were
-            with contextlib.suppress(OSError, RecursionError):
-                remove(self._scratch)
+            discard(self._scratch)
         self._scratch = None
         return code
 

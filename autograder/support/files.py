@@ -52,14 +52,27 @@ def place(folder: Path, contents: Contents) -> None:
 
 def remove(path: Path) -> None:
     """A file or a whole folder, if it is there."""
-    is_folder = path.is_dir() and not path.is_symlink()
-    if os.name == "nt" and path.exists():  # it keeps what is read-only
-        for each in [path, *(path.rglob("*") if is_folder else ())]:
-            each.chmod(stat.S_IRWXU)
-    if is_folder:
+    _unlock(path)
+    if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def discard(folder: Path) -> None:
+    """As much of a temporary folder as will go."""
+    with contextlib.suppress(OSError, RecursionError):
+        _unlock(folder)
+    with contextlib.suppress(RecursionError):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _unlock(path: Path) -> None:
+    """Windows keeps what is read-only."""
+    if os.name == "nt" and path.exists():
+        is_folder = path.is_dir() and not path.is_symlink()
+        for each in [path, *(path.rglob("*") if is_folder else ())]:
+            each.chmod(stat.S_IRWXU)
 
 
 @contextlib.contextmanager

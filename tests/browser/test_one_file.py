@@ -132,11 +132,11 @@ def test_every_slider_moves_its_picture(page, lesson):
             assert frame.get_by_role("img").first.inner_html() != before[1]
     assert page.locator("img:not([alt])").count() == 0
     if "b-sliders" in shown:
-        page.set_content(shown["b-sliders"])
-        assert_the_browser_draws_what_python_would(page)
+        assert_the_browser_draws_what_python_would(page, shown["b-sliders"])
 
 
-def assert_the_browser_draws_what_python_would(page):
+def assert_the_browser_draws_what_python_would(page, markup):
+    page.set_content(markup)
     explorer = gardens.explore_curve()
     for values in [(0, 0, 50), (9, -46, 77), (-9.5, 20, 0), (20, -70, 100)]:
         for control, (slider, value) in enumerate(
@@ -145,19 +145,11 @@ def assert_the_browser_draws_what_python_would(page):
             page.get_by_role("slider").nth(control).fill(str(list(slider.options).index(value)))
         expect(page.get_by_role("status")).to_have_text(explorer.frame(*values).caption)
         if values == (0, 0, 50):  # the still picture shows these
-            still = base64.b64decode(
-                re.search('base64,(.*?)"', explorer_markup(explorer))[1]
-            ).decode()
+            still = base64.b64decode(re.search('base64,(.*?)"', markup)[1]).decode()
             ours, theirs = (
                 path_numbers(svg) for svg in (page.get_by_role("img").first.inner_html(), still)
             )
-            assert ours == pytest.approx(theirs, abs=1)
-
-
-def explorer_markup(explorer):
-    with patch("course.drawing.explorer.display") as display:
-        explorer._ipython_display_()
-    return display.call_args[0][0]["text/html"]
+            assert ours == pytest.approx(theirs, abs=0.11)
 
 
 def path_numbers(svg):

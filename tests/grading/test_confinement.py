@@ -49,6 +49,7 @@ HOLDS = {
     "scratch": "open('a', 'w').write('x'); shutil.copy2('a', 'b'); tempfile.mkstemp()",
     "rewrite": "open('w', 'w').write('xx'); open('w', 'w').truncate(1)",
     "move": "os.mkdir('in'); open('m', 'w').close(); os.rename('m', 'in/m'); open('in/m')",
+    "signal-itself": "os.kill(os.getpid(), 0)",
     "variables": "assert 'hunter2' not in repr(os.environ) + open('/proc/self/environ').read()",
     "chmod": "os.chmod(SECRET, 0); os.utime(SECRET, (0, 0))",
     "chmod-link": "os.symlink(SECRET, 'l'); os.chmod('l', 0); os.utime('l', (0, 0))",

@@ -240,7 +240,7 @@ def test_what_cannot_be_compared_equals_nothing():
     loop += [loop, loop]
     for value in (object(), len, [object()], {"a": iter}, loop):
         result = plain(value)
-        assert not same(plain(value), result) and not same(copy.deepcopy(result), result)
+        assert not same(result, result) and not same(copy.deepcopy(result), result)
 
 
 def test_order_counts_where_the_task_says_so():

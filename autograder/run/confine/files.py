@@ -47,9 +47,9 @@ class FileRules:
 
     def __init__(self, home: Path, shared: Path, secrets: list[Path]) -> None:
         self.rights = AccessFs(sum(right for right in AccessFs if _accepts(right)))
-        self.keeps_signals_in = _accepts(self.rights, Scope.SIGNAL)
-        scope = Scope.SIGNAL if self.keeps_signals_in else 0
-        self._handled = landlock.RulesetAttr(self.rights, 0, scope)
+        scopes = Scope(sum(scope for scope in Scope if _accepts(self.rights, scope)))
+        self.keeps_signals_in = Scope.SIGNAL in scopes
+        self._handled = landlock.RulesetAttr(self.rights, 0, scopes)
         self._write = self.rights & ~DEVICE_RIGHTS
         self._places = _installation() | {shared}
         # Any installed Fieldlab carries the course, answers and all.

@@ -20,6 +20,7 @@ LONGEST_LIST = 20_000  # a larger array stays an array, and is compared all at o
 MOST_ITEMS, DEEPEST = 1_000_000, 50  # outside arrays and tables; they bound a runaway result
 RELATIVE, MARGIN = 1e-6, 1e-7
 Number = int | float | complex | Fraction | Decimal
+SIMPLE = frozenset([bool, int, float, str])
 SEQUENCES = (list, tuple, range, collections.deque, KeysView, ValuesView, ItemsView, Iterator)
 SINGLE = (str, bytes, int, float, complex, Fraction, Decimal, dt.date, dt.time, dt.timedelta)
 
@@ -146,7 +147,7 @@ def _same_number(got: Any, want: Any, margin: float) -> bool:
 
 
 def _same_sequence(got: Any, want: Any, rules: Rules) -> bool:
-    if type(got) is type(want) is list and not rules.ordered and _is_equal(got, want):
+    if _is_flat(want) and _is_flat(got) and got == want:  # settles most right answers at once
         return True
     if is_table(got) and len(got) == len(want):  # no labels were asked for
         got = plain(_cells(got) if got.ndim == 1 else got.to_numpy())
@@ -164,12 +165,8 @@ def _same_sequence(got: Any, want: Any, rules: Rules) -> bool:
     return all(same(item, wanted, rules) for item, wanted in zip(got, want, strict=True))
 
 
-def _is_equal(got: list[Any], want: list[Any]) -> bool:
-    """Settles most right answers at once."""
-    try:
-        return got == want
-    except (ValueError, TypeError, ArithmeticError):  # an array or a table is among the items
-        return False
+def _is_flat(value: Any) -> bool:
+    return type(value) is list and SIMPLE.issuperset(map(type, value))
 
 
 def _same_by_label(got: Any, want: Any, rules: Rules) -> bool:
